@@ -1,0 +1,100 @@
+package dev.rondel.crdt.codec;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what {@link Encoder} wrote. Any other input ends in a {@link MalformedException}. */
+public final class Decoder {
+    private final Bytes input;
+    private int position;
+
+    public Decoder(Bytes input) {
+        this.input = input;
+    }
+
+    public int u8() {
+        require(1);
+        return input.at(position++);
+    }
+
+    public boolean bool() {
+        return u8() != 0;
+    }
+
+    public long varint() {
+        long value = 0;
+        for (int shift = 0; shift < Long.SIZE; shift += 7) {
+            int next = u8();
+            value |= (long) (next & 0x7f) << shift;
+            if (next < 0x80) return value;
+        }
+        throw new MalformedException("a number runs past 64 bits");
+    }
+
+    /** A varint that fits a non-negative int. */
+    public int smallVarint() {
+        long value = varint();
+        if (value < 0 || value > Integer.MAX_VALUE) throw new MalformedException("a number is out of range");
+        return (int) value;
+    }
+
+    /** The size of a collection whose items take a byte or more each, so it is safe to allocate for. */
+    public int count() {
+        int count = smallVarint();
+        require(count);
+        return count;
+    }
+
+    public long fixed64() {
+        long value = 0;
+        for (int i = 0; i < Long.BYTES; i++) value = value << 8 | u8();
+        return value;
+    }
+
+    public Bytes raw(int length) {
+        require(length);
+        position += length;
+        return input.slice(position - length, position);
+    }
+
+    public Bytes bytes() {
+        return raw(smallVarint());
+    }
+
+    public @Nullable Bytes optionalBytes() {
+        int lengthPlusOne = smallVarint();
+        return lengthPlusOne == 0 ? null : raw(lengthPlusOne - 1);
+    }
+
+    public String text() {
+        return bytes().toUtf8();
+    }
+
+    public <T> List<T> list(Function<Decoder, T> readItem) {
+        int count = count();
+        List<T> items = new ArrayList<>(count);
+        for (int i = 0; i < count; i++) items.add(readItem.apply(this));
+        return items;
+    }
+
+    /** The choice whose index is the next byte. */
+    public <T> T oneOf(List<T> choices) {
+        int index = u8();
+        if (index >= choices.size()) throw new MalformedException("unknown tag " + index);
+        return choices.get(index);
+    }
+
+    public Bytes rest() {
+        return raw(input.length() - position);
+    }
+
+    public boolean hasMore() {
+        return position < input.length();
+    }
+
+    private void require(int length) {
+        if (length > input.length() - position) throw new MalformedException("the data ends too soon");
+    }
+}

@@ -1,0 +1,58 @@
+package dev.rondel.storage;
+
+import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.crdt.rows.RowSink;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/** Changes to objects and rows that a {@link Store} applies in order and atomically. */
+public final class Batch implements RowSink {
+    /** One step of a batch. */
+    public sealed interface Change {}
+
+    /**
+     * Stores an object.
+     *
+     * @param hash any number but 0, kept in the key directory
+     * @param ownsRows whether the object is only right together with rows, and so must go if rows are lost
+     */
+    public record Put(int space, Bytes key, Bytes value, long hash, boolean ownsRows) implements Change {}
+
+    public record Remove(int space, Bytes key) implements Change {}
+
+    public record PutRow(Bytes key, Bytes value) implements Change {}
+
+    public record DeleteRow(Bytes key) implements Change {}
+
+    public record DeleteRows(Bytes from, Bytes to) implements Change {}
+
+    private final List<Change> changes = new ArrayList<>();
+
+    public void put(int space, Bytes key, Bytes value, long hash, boolean ownsRows) {
+        changes.add(new Put(space, key, value, hash, ownsRows));
+    }
+
+    public void remove(int space, Bytes key) {
+        changes.add(new Remove(space, key));
+    }
+
+    @Override
+    public void putRow(Bytes key, Bytes value) {
+        changes.add(new PutRow(key, value));
+    }
+
+    @Override
+    public void deleteRow(Bytes key) {
+        changes.add(new DeleteRow(key));
+    }
+
+    @Override
+    public void deleteRows(Bytes from, Bytes to) {
+        changes.add(new DeleteRows(from, to));
+    }
+
+    public List<Change> changes() {
+        return Collections.unmodifiableList(changes);
+    }
+}
