@@ -1,0 +1,31 @@
+package dev.rondel.pb;
+
+import com.google.protobuf.CodedOutputStream;
+import com.google.protobuf.MessageLite;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a message straight into the buffer that a Netty channel sends. */
+public final class FrameEncoder {
+    private FrameEncoder() {}
+
+    /** A frame holding {@code body}, which is null for the messages that have none. */
+    public static ByteBuf encode(ByteBufAllocator allocator, MessageCode code, @Nullable MessageLite body) {
+        int size = body == null ? 0 : body.getSerializedSize();
+        ByteBuf frame = allocator.ioBuffer(Frame.HEADER_BYTES + size);
+        frame.writeInt(size + 1).writeByte(code.number());
+        if (body == null || size == 0) return frame;
+        try {
+            CodedOutputStream out = CodedOutputStream.newInstance(frame.nioBuffer(Frame.HEADER_BYTES, size));
+            body.writeTo(out);
+            out.flush();
+        } catch (IOException e) {
+            frame.release();
+            throw new UncheckedIOException(e);
+        }
+        return frame.writerIndex(Frame.HEADER_BYTES + size);
+    }
+}
