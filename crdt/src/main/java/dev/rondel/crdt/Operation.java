@@ -1,0 +1,73 @@
+package dev.rondel.crdt;
+
+import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.crdt.codec.Decoder;
+import dev.rondel.crdt.codec.Encoder;
+import dev.rondel.crdt.codec.MalformedException;
+import java.util.List;
+
+/** What a client asks to have done to a value, or to a field of one. */
+public sealed interface Operation {
+    /** How deeply maps may nest. */
+    int MAX_DEPTH = 32;
+
+    /** For a counter. */
+    record Increment(long amount) implements Operation {}
+
+    /** For a set, applied in order. A gset or hll takes only adds. */
+    record Members(List<MemberChange> changes) implements Operation {}
+
+    record MemberChange(Bytes member, boolean add) {}
+
+    /** For a register. */
+    record Assign(Bytes value) implements Operation {}
+
+    /** For a flag. */
+    record Switch(boolean enable) implements Operation {}
+
+    /** For a map: the removes first, then the updates in order. */
+    record Fields(List<Field> removes, List<FieldUpdate> updates) implements Operation {}
+
+    record FieldUpdate(Field field, Operation operation) {}
+
+    /** For an object: a new sibling, in place of those that the context covers, or of all that the replica holds. */
+    record Write(Bytes content, boolean replaceAll) implements Operation {}
+
+    /** For any value: removes all of it that the context covers. */
+    record Clear() implements Operation {}
+
+    default void encode(Encoder out) {
+        if (this instanceof Increment op) out.u8(0).fixed64(op.amount);
+        else if (this instanceof Members op) out.u8(1).list(op.changes, (change, o) -> o.bytes(change.member).bool(change.add));
+        else if (this instanceof Assign op) out.u8(2).bytes(op.value);
+        else if (this instanceof Switch op) out.u8(3).bool(op.enable);
+        else if (this instanceof Fields op) {
+            out.u8(4).list(op.removes, Field::encode).list(op.updates, (update, o) -> {
+                update.field.encode(o);
+                update.operation.encode(o);
+            });
+        } else if (this instanceof Write op) out.u8(5).bool(op.replaceAll).bytes(op.content);
+        else out.u8(6);
+    }
+
+    static Operation decode(Decoder in) {
+        return decode(in, 0);
+    }
+
+    private static Operation decode(Decoder in, int depth) {
+        if (depth > MAX_DEPTH) throw RefusedException.tooDeep();
+        return switch (in.u8()) {
+            case 0 -> new Increment(in.fixed64());
+            case 1 -> new Members(in.list(i -> new MemberChange(i.bytes(), i.bool())));
+            case 2 -> new Assign(in.bytes());
+            case 3 -> new Switch(in.bool());
+            case 4 -> new Fields(in.list(Field::decode), in.list(i -> new FieldUpdate(Field.decode(i), decode(i, depth + 1))));
+            case 5 -> {
+                boolean replaceAll = in.bool();
+                yield new Write(in.bytes(), replaceAll);
+            }
+            case 6 -> new Clear();
+            default -> throw new MalformedException("unknown operation");
+        };
+    }
+}
