@@ -1,0 +1,112 @@
+package dev.rondel.config;
+
+import dev.rondel.crdt.codec.Bytes;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.function.Function;
+
+/** One node's settings, all checked. Immutable. */
+public final class NodeSettings {
+    /** The name of the settings file in a node's directory. */
+    public static final String FILE = "rondel.conf";
+
+    /** When the log is fsynced. */
+    public enum Sync {
+        /** Before each acknowledgement. */
+        ALWAYS,
+        /** Once each {@link #syncInterval}. */
+        INTERVAL
+    }
+
+    private final SettingsReader read;
+
+    private NodeSettings(SettingsReader read) {
+        this.read = read;
+    }
+
+    /**
+     * Reads the directory's {@code rondel.conf}, if it has one, and then the {@code KEY=VALUE} assignments.
+     *
+     * @throws InvalidSettingsException naming every wrong setting
+     */
+    public static NodeSettings load(Path directory, List<String> assignments) {
+        return new NodeSettings(new SettingsReader(SettingsSource.layered(directory.resolve(FILE), assignments)));
+    }
+
+    /** The defaults with {@code KEY=VALUE} assignments laid over them. */
+    public static NodeSettings of(String... assignments) {
+        return new NodeSettings(new SettingsReader(SettingsSource.assigned(List.of(assignments))));
+    }
+
+    /** The node's name, as read by a parser that throws IllegalArgumentException for a wrong one. */
+    public <T> T nodeName(Function<String, T> parser) {
+        try {
+            return parser.apply((String) read.value(Setting.NODENAME));
+        } catch (IllegalArgumentException e) {
+            throw new InvalidSettingsException(read.placeOf(Setting.NODENAME) + ": nodename " + e.getMessage());
+        }
+    }
+
+    /** Akka's port; 0 means any free one. */
+    public int gossipPort() {
+        return (Integer) read.value(Setting.GOSSIP_PORT);
+    }
+
+    public Endpoint pbListener() {
+        return (Endpoint) read.value(Setting.PB_LISTENER);
+    }
+
+    public Endpoint httpListener() {
+        return (Endpoint) read.value(Setting.HTTP_LISTENER);
+    }
+
+    public int ringSize() {
+        return (Integer) read.value(Setting.RING_SIZE);
+    }
+
+    public Sync sync() {
+        return (Sync) read.value(Setting.SYNC);
+    }
+
+    public Duration syncInterval() {
+        return (Duration) read.value(Setting.SYNC_INTERVAL);
+    }
+
+    /** The largest value that may be stored, inclusive. */
+    public int maxObjectBytes() {
+        return (Integer) read.value(Setting.OBJECT_SIZE);
+    }
+
+    public int maxSiblings() {
+        return (Integer) read.value(Setting.SIBLINGS);
+    }
+
+    /** The largest data type that is fetched whole, in one frame. */
+    public int maxFetchBytes() {
+        return (Integer) read.value(Setting.FETCH_SIZE);
+    }
+
+    public int maxConcurrentRequests() {
+        return (Integer) read.value(Setting.CONCURRENT_REQUESTS);
+    }
+
+    public int transferLimit() {
+        return (Integer) read.value(Setting.TRANSFER_LIMIT);
+    }
+
+    public boolean antiEntropy() {
+        return (Boolean) read.value(Setting.ANTI_ENTROPY);
+    }
+
+    /** What is set on the type {@code default}. */
+    public PropOverrides defaultType() {
+        return read.defaultType();
+    }
+
+    /** The bucket types to create and activate, in order of name. */
+    public SortedMap<Bytes, PropOverrides> bucketTypes() {
+        return read.bucketTypes();
+    }
+}
