@@ -1,0 +1,44 @@
+package dev.rondel.vnode;
+
+import java.util.EnumMap;
+import java.util.Map;
+
+/** What the data layer of one node has done since it started. */
+public final class Counts {
+    /** Each name, in lower case, is the name of a statistic. */
+    public enum Event {
+        VNODE_GETS,
+        VNODE_PUTS,
+        READ_REPAIRS,
+        COORD_REDIRS,
+        /** Siblings dropped, unseen by the writer, because the bucket keeps only the last write. */
+        WRITES_DROPPED,
+        HINTS_STORED,
+        HINTS_DELIVERED,
+        ANTI_ENTROPY_EXCHANGES,
+        ANTI_ENTROPY_REPAIRS,
+        STATE_MERGES,
+        DAMAGED_VALUES,
+        REPLICA_BYTES_SENT,
+        /** The part of the bytes sent that served repair and handoff. */
+        REPAIR_BYTES_SENT
+    }
+
+    private final Map<Event, long[]> totals = new EnumMap<>(Event.class);
+
+    public long total(Event event) {
+        return cell(event)[0];
+    }
+
+    void add(Event event, long amount) {
+        cell(event)[0] += amount;
+    }
+
+    void add(Event event) {
+        add(event, 1);
+    }
+
+    private long[] cell(Event event) {
+        return totals.computeIfAbsent(event, unused -> new long[1]);
+    }
+}
