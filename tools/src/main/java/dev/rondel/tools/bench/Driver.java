@@ -1,0 +1,84 @@
+package dev.rondel.tools.bench;
+
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/**
+ * Runs workloads against any store from one thread, which leaves the other cores to the store. The load is a closed
+ * loop: an operation starts when another ends, so a stall shows as lost throughput more than as latency.
+ */
+public final class Driver implements AutoCloseable {
+    private final EventLoopGroup group = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
+    private final EventLoop loop = group.next();
+    private final int inFlight;
+    private final Consumer<String> progress;
+
+    /** {@code progress} is given a line each second. */
+    public Driver(int inFlight, Consumer<String> progress) {
+        this.inFlight = inFlight;
+        this.progress = progress;
+    }
+
+    /** The thread on which a store under load must complete its futures. */
+    public EventLoop loop() {
+        return loop;
+    }
+
+    /** Stores what the workload expects to find, giving up once nothing has succeeded for {@code patience}. */
+    public Verdict preload(Workload workload, Duration patience) {
+        return insist("preload", workload::preload, patience);
+    }
+
+    /** Runs the workload up to the limit, and waits for the operations still in flight. */
+    public Measurement run(String label, Workload workload, Limit limit) {
+        return await(label, new Phase(loop, limit, workload::next));
+    }
+
+    /**
+     * Confirms what was acknowledged. An eventually consistent store may still be handing writes over, so a check that
+     * fails is repeated until none has succeeded for {@code patience}.
+     */
+    public Verdict check(Workload workload, Duration patience) {
+        return insist("check", workload::checks, patience);
+    }
+
+    @Override
+    public void close() {
+        group.shutdownGracefully(0, 1, TimeUnit.SECONDS).syncUninterruptibly();
+    }
+
+    private Verdict insist(String label, Supplier<Workload.Steps> steps, Duration patience) {
+        Retries retries = onLoop(() -> new Retries(steps.get(), patience));
+        while (onLoop(retries::startRound)) {
+            await(label, new Phase(loop, (started, elapsedNanos) -> retries.isRoundOver(), retries::next));
+        }
+        return onLoop(retries::verdict);
+    }
+
+    private Measurement await(String label, Phase phase) {
+        CompletableFuture<Measurement> result = phase.start(inFlight);
+        Future<?> ticker = loop.scheduleAtFixedRate(() -> progress.accept(progressLine(label, phase.soFar())), 1, 1, TimeUnit.SECONDS);
+        try {
+            return result.join();
+        } finally {
+            ticker.cancel(false);
+        }
+    }
+
+    private <T> T onLoop(Supplier<T> task) {
+        return CompletableFuture.supplyAsync(task, loop).join();
+    }
+
+    private static String progressLine(String label, Measurement soFar) {
+        return String.format(Locale.ROOT, "%-8s %4.0f s %,11d done %,9.0f/s  p99 %8.2f ms %,8d errors", label, soFar.seconds(), soFar.succeeded(), soFar.perSecond(), soFar.latencyMillis(99), soFar.failed());
+    }
+}

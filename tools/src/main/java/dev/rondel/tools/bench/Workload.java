@@ -1,0 +1,31 @@
+package dev.rondel.tools.bench;
+
+import java.util.BitSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
+
+/**
+ * Makes requests and remembers which were acknowledged. A {@link Driver} calls it on its loop, where the futures must
+ * also complete. A future fails if its request did or if the answer was wrong.
+ */
+public interface Workload {
+    /** Numbered steps, each of which is safe to repeat. */
+    record Steps(BitSet numbers, IntFunction<CompletableFuture<?>> step) {
+        static Steps upTo(int count, IntFunction<CompletableFuture<?>> step) {
+            BitSet numbers = new BitSet(count);
+            numbers.set(0, count);
+            return new Steps(numbers, step);
+        }
+    }
+
+    /** The writes that must be in place before the first operation. */
+    default Steps preload() {
+        return Steps.upTo(0, CompletableFuture::completedFuture);
+    }
+
+    /** Starts one operation. */
+    CompletableFuture<?> next();
+
+    /** The reads that confirm everything acknowledged so far. */
+    Steps checks();
+}
