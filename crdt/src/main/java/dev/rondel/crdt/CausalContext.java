@@ -124,7 +124,8 @@ public final class CausalContext {
     private static void append(List<Span> sorted, Span span) {
         int end = sorted.size() - 1;
         if (end < 0 || sorted.get(end).endsBefore(span.actor, span.first - 1)) sorted.add(span);
-        else if (sorted.get(end).last < span.last) sorted.set(end, new Span(span.actor, sorted.get(end).first, span.last));
+        else if (sorted.get(end).last < span.last)
+            sorted.set(end, new Span(span.actor, sorted.get(end).first, span.last));
     }
 
     public void encode(Encoder out) {

@@ -38,7 +38,8 @@ public sealed interface Operation {
 
     default void encode(Encoder out) {
         if (this instanceof Increment op) out.u8(0).fixed64(op.amount);
-        else if (this instanceof Members op) out.u8(1).list(op.changes, (change, o) -> o.bytes(change.member).bool(change.add));
+        else if (this instanceof Members op)
+            out.u8(1).list(op.changes, (change, o) -> o.bytes(change.member).bool(change.add));
         else if (this instanceof Assign op) out.u8(2).bytes(op.value);
         else if (this instanceof Switch op) out.u8(3).bool(op.enable);
         else if (this instanceof Fields op) {
@@ -61,7 +62,9 @@ public sealed interface Operation {
             case 1 -> new Members(in.list(i -> new MemberChange(i.bytes(), i.bool())));
             case 2 -> new Assign(in.bytes());
             case 3 -> new Switch(in.bool());
-            case 4 -> new Fields(in.list(Field::decode), in.list(i -> new FieldUpdate(Field.decode(i), decode(i, depth + 1))));
+            case 4 ->
+                new Fields(
+                        in.list(Field::decode), in.list(i -> new FieldUpdate(Field.decode(i), decode(i, depth + 1))));
             case 5 -> {
                 boolean replaceAll = in.bool();
                 yield new Write(in.bytes(), replaceAll);

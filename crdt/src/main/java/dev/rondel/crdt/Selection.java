@@ -28,8 +28,11 @@ public record Selection(List<Field> path, Children children) {
      * @param continuation from the page before, to go on just past its last child
      */
     public record Range(
-            @Nullable Bytes start, @Nullable Bytes end, boolean reverse, int maxResults, @Nullable Bytes continuation)
-            implements Children {
+            @Nullable Bytes start,
+            @Nullable Bytes end,
+            boolean reverse,
+            int maxResults,
+            @Nullable Bytes continuation) implements Children {
         public static final int UNLIMITED = Integer.MAX_VALUE;
         public static final Range ALL = new Range(null, null, false, UNLIMITED, null);
     }
@@ -48,6 +51,11 @@ public record Selection(List<Field> path, Children children) {
                 in.list(Field::decode),
                 in.bool()
                         ? new Named(in.list(Field::decode))
-                        : new Range(in.optionalBytes(), in.optionalBytes(), in.bool(), in.smallVarint(), in.optionalBytes()));
+                        : new Range(
+                                in.optionalBytes(),
+                                in.optionalBytes(),
+                                in.bool(),
+                                in.smallVarint(),
+                                in.optionalBytes()));
     }
 }

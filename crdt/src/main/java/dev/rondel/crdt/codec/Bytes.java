@@ -42,6 +42,14 @@ public final class Bytes implements Comparable<Bytes> {
         return wrap(text.getBytes(UTF_8));
     }
 
+    public static Bytes min(Bytes one, Bytes other) {
+        return one.compareTo(other) <= 0 ? one : other;
+    }
+
+    public static Bytes max(Bytes one, Bytes other) {
+        return one.compareTo(other) >= 0 ? one : other;
+    }
+
     public int length() {
         return length;
     }

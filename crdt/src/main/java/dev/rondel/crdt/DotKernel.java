@@ -1,0 +1,203 @@
+package dev.rondel.crdt;
+
+import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.crdt.rows.Cursor;
+import dev.rondel.crdt.rows.Overlay;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * A working copy of one value: a causal context, and rows that map paths to live dots. Objects and every data type
+ * are this, and differ only in the deltas that {@link Draft} makes and in how their rows are read.
+ *
+ * <p>Only an update drops a dot, so deltas commute, and copies with equal contexts hold equal rows. An update touches
+ * only the rows on its paths, wherever those are kept. After an exception the copy must be thrown away.
+ *
+ * <p>See Almeida, Shoker and Baquero, <i>Delta State Replicated Data Types</i>, 2018.
+ */
+public final class DotKernel {
+    /** Below this, reading a subtree is cheaper than reading the history. */
+    private static final long SMALL_SUBTREE_BYTES = 16 << 10;
+
+    /** The most that dropping a subtree may read or rewrite. */
+    private static final long MAX_DROP_WORK_BYTES = 16 << 20;
+
+    private final Overlay rows;
+    private final History history;
+    private final DeferredDrops deferred;
+    private CausalContext context;
+    private Tally tally;
+
+    /** The paths that the update under way has written, which the history does not yet show. */
+    private final List<Bytes> written = new ArrayList<>();
+
+    public DotKernel(Summary summary, Overlay rows, History history) {
+        this.rows = rows;
+        this.history = history;
+        deferred = new DeferredDrops(rows, summary.deferredDrops(), summary.awaited());
+        context = summary.context();
+        tally = summary.tally();
+    }
+
+    /** A value that has never been written, held in memory. */
+    public static DotKernel empty() {
+        return new DotKernel(Summary.EMPTY, new Overlay(), History.NONE);
+    }
+
+    public Summary summary() {
+        return new Summary(context, tally, deferred.count(), deferred.awaited());
+    }
+
+    public CausalContext context() {
+        return context;
+    }
+
+    public Overlay rows() {
+        return rows;
+    }
+
+    /** The concurrent writes of an object. */
+    public List<Entry> siblings() {
+        return row(Paths.top(Kind.OBJECT)).entries();
+    }
+
+    /**
+     * Applies a delta, and says whether it was new.
+     *
+     * @throws RefusedException if it removes part of a subtree too large to do that at once; a merge still can
+     */
+    public boolean apply(Delta delta) {
+        if (context.contains(delta.dot())) return false;
+        begin(delta.dot());
+        for (Effect effect : delta.effects()) perform(delta.dot(), effect);
+        end(delta.dot());
+        return true;
+    }
+
+    void begin(Dot dot) {
+        context = context.with(dot);
+        written.clear();
+    }
+
+    void perform(Dot dot, Effect effect) {
+        if (effect.scope() == Effect.Scope.ROW) changeRow(dot, effect);
+        else dropSubtree(dot, effect.path(), effect.drops());
+        if (effect.scope() == Effect.Scope.SUPERSEDE) {
+            context = context.union(effect.drops());
+        } else {
+            deferred.add(effect.scope(), effect.path(), effect.drops().minus(context));
+        }
+    }
+
+    void end(Dot dot) {
+        deferred.arrived(dot, context);
+    }
+
+    Row row(Bytes path) {
+        return Row.decode(rows.row(path));
+    }
+
+    DeferredDrops deferred() {
+        return deferred;
+    }
+
+    private void changeRow(Dot dot, Effect effect) {
+        Row row = row(effect.path());
+        List<Entry> entries = row.entriesOutside(effect.drops());
+        if (effect.payload() != null && !deferred.covers(effect.path(), dot)) {
+            entries.removeIf(entry -> entry.dot().equals(dot));
+            entries.add(new Entry(dot, effect.payload()));
+            written.add(effect.path());
+        }
+        replace(effect.path(), row, entries);
+    }
+
+    /** Clears the subtree as one range, then puts back what the drop does not cover. */
+    private void dropSubtree(Dot dot, Bytes path, CausalContext drops) {
+        Tally dropped = path.isEmpty() ? tally : row(path).total(path);
+        if (dropped.children() == 0 || drops.isEmpty()) return;
+        SortedMap<Bytes, List<Entry>> survivors = new TreeMap<>();
+        boolean isSmall = rows.isAllInMemory() || dropped.bytes() <= SMALL_SUBTREE_BYTES;
+        if (isSmall || !findSurvivorsInHistory(dot, path, drops, survivors)) {
+            if (!isSmall && dropped.bytes() > MAX_DROP_WORK_BYTES) throw contextTooOld();
+            try (Cursor cursor = rows.scan(lowestKey(path), Paths.pastField(path), false)) {
+                while (cursor.next()) keep(cursor.key(), Row.decode(cursor.value()), drops, survivors);
+            }
+        }
+        rows.deleteRows(lowestKey(path), Paths.pastField(path));
+        if (path.isEmpty()) tally = Tally.ZERO;
+        else addAbove(path, Tally.ZERO.minus(dropped));
+        survivors.forEach(this::put);
+    }
+
+    /** Whatever outlives a drop was written by an update that the drop does not cover, and those are few. */
+    private boolean findSurvivorsInHistory(
+            Dot dot, Bytes path, CausalContext drops, Map<Bytes, List<Entry>> survivors) {
+        Set<Bytes> candidates = new HashSet<>(written);
+        long[] candidateBytes = {0};
+        boolean complete = history.visit(context.minus(drops.with(dot)), delta -> {
+            for (Effect effect : delta.effects()) {
+                if (effect.payload() == null || !effect.path().startsWith(path) || !candidates.add(effect.path()))
+                    continue;
+                candidateBytes[0] += Tally.of(effect.path(), List.of(new Entry(delta.dot(), effect.payload())))
+                        .bytes();
+                if (candidateBytes[0] > MAX_DROP_WORK_BYTES) throw contextTooOld();
+            }
+        });
+        if (!complete) return false;
+        for (Bytes candidate : candidates) {
+            if (candidate.startsWith(path)) keep(candidate, row(candidate), drops, survivors);
+        }
+        return true;
+    }
+
+    private static void keep(Bytes path, Row row, CausalContext drops, Map<Bytes, List<Entry>> survivors) {
+        List<Entry> entries = row.entriesOutside(drops);
+        if (!entries.isEmpty()) survivors.put(path, entries);
+    }
+
+    private static Bytes lowestKey(Bytes path) {
+        return path.isEmpty() ? Paths.firstBelow(path) : path;
+    }
+
+    private static RefusedException contextTooOld() {
+        return new RefusedException(
+                "the context is too old to remove more than %d MB with; fetch a new one and try again"
+                        .formatted(MAX_DROP_WORK_BYTES >> 20));
+    }
+
+    private void put(Bytes path, List<Entry> entries) {
+        replace(path, row(path), entries);
+    }
+
+    void replace(Bytes path, Row old, List<Entry> entries) {
+        if (entries.isEmpty() && old.entries().isEmpty()) return;
+        entries.sort(Comparator.comparing(Entry::dot));
+        Row row = new Row(entries, old.below());
+        store(path, row);
+        addAbove(path, row.total(path).minus(old.total(path)));
+    }
+
+    private void addAbove(Bytes path, Tally changeOfChild) {
+        Tally change = changeOfChild;
+        List<Bytes> ancestors = Paths.ancestors(path);
+        for (int i = ancestors.size() - 1; i >= 0; i--) {
+            Row old = row(ancestors.get(i));
+            Row row = new Row(old.entries(), old.below().plus(change));
+            store(ancestors.get(i), row);
+            change = change.withChildren(Boolean.compare(row.exists(), old.exists()));
+        }
+        tally = tally.plus(change);
+    }
+
+    private void store(Bytes path, Row row) {
+        if (row.exists()) rows.putRow(path, row.encode());
+        else rows.deleteRow(path);
+    }
+}
