@@ -8,8 +8,8 @@ import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The wording shared by refusals of settings and of properties. */
-final class Words {
+/** The wording shared by refusals of settings, properties and commands. */
+public final class Words {
     private static final int LONGEST_QUOTE = 60;
 
     private Words() {}
@@ -19,7 +19,7 @@ final class Words {
     }
 
     /** A user's text, short and on one line, so that it is safe in a reply or a log. */
-    static String shown(@Nullable Object value) {
+    public static String shown(@Nullable Object value) {
         String text = String.valueOf(value);
         String head = text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text;
         return head.replaceAll("\\p{Cntrl}", "?");
@@ -31,7 +31,7 @@ final class Words {
     }
 
     /** Points to the known name nearest an unknown one, or lists them all when none is near. */
-    static String suggestion(String unknown, List<String> known) {
+    public static String suggestion(String unknown, List<String> known) {
         String nearest = nearest(unknown, known);
         return nearest != null ? "did you mean " + nearest + "?" : "use " + either(known);
     }
