@@ -42,6 +42,7 @@ public final class Gossip implements AutoCloseable {
 
     private volatile @Nullable ClusterSystem system;
     private boolean changing;
+    private boolean closed;
     private int reviewsUnseated;
 
     /** @param port where Akka listens on the node's host, or 0 for any free port */
@@ -62,7 +63,7 @@ public final class Gossip implements AutoCloseable {
     }
 
     private void review() {
-        if (changing || usher.isShutdown()) return;
+        if (changing || closed) return;
         ClusterSystem current = system;
         if (current == null) joinOrFound();
         else reviewSeat(current);
@@ -135,12 +136,8 @@ public final class Gossip implements AutoCloseable {
     /** Waits for the actor system to stop. Call it off the loop, while the loop still runs. */
     @Override
     public void close() {
-        loop.call(() -> {
-                    CompletableFuture<Void> left = CompletableFuture.runAsync(this::leave, usher);
-                    usher.shutdown();
-                    return left;
-                })
-                .join()
-                .join();
+        loop.call(() -> closed = true).join();
+        CompletableFuture.runAsync(this::leave, usher).join();
+        usher.shutdown();
     }
 }
