@@ -1,0 +1,206 @@
+package dev.rondel.ring;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rondel.crdt.codec.Bytes;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Moves this node from its own cluster of one into another.
+ *
+ * <p>A newcomer asks to be listed. A member that lost its disk is listed already, and is told so by its peers. Either
+ * then takes the cluster's log for its own. One that is listed under a lost incarnation has no vote until an entry
+ * names the new one, since it has forgotten what it promised.
+ */
+final class Admission {
+    private static final Logger LOG = LoggerFactory.getLogger(Admission.class);
+    private static final long RESEND_MILLIS = 200;
+    private static final long REACH_MILLIS = 3000;
+    private static final long DEADLINE_MILLIS = 15_000;
+
+    private static final class Joining {
+        final NodeId target;
+        final Consumer<Outcome> reply;
+        final long sinceMillis;
+        @Nullable Long clusterId;
+
+        Joining(NodeId target, Consumer<Outcome> reply, long sinceMillis) {
+            this.target = target;
+            this.reply = reply;
+            this.sinceMillis = sinceMillis;
+        }
+    }
+
+    private final NodeId self;
+    private final Loop loop;
+    private final AgreedLog log;
+    private final Peers peers;
+    private final Proposals proposals;
+    private final Declarations declarations;
+    private final Set<NodeId> applicants = new HashSet<>();
+    private @Nullable Joining joining;
+    // A voter of another cluster that lists this node.
+    private @Nullable NodeId caller;
+    private @Nullable String lastComplaint;
+    private long sendAtMillis;
+
+    Admission(NodeId self, Loop loop, AgreedLog log, Peers peers, Proposals proposals, Declarations declarations) {
+        this.self = self;
+        this.loop = loop;
+        this.log = log;
+        this.peers = peers;
+        this.proposals = proposals;
+        this.declarations = declarations;
+    }
+
+    boolean isCalledOn() {
+        return caller != null;
+    }
+
+    void join(NodeId target, Consumer<Outcome> reply) {
+        String problem = null;
+        if (target.equals(self)) problem = "A node cannot join itself";
+        else if (joining != null) problem = "This node is already joining " + joining.target;
+        else if (!isAlone()) problem = "This node is already a member of a cluster";
+        if (problem != null) {
+            Outcome refusal = new Outcome(Outcome.Kind.REFUSED, problem);
+            loop.execute(() -> reply.accept(refusal));
+            return;
+        }
+        joining = new Joining(target, reply, loop.nowMillis());
+        sendAtMillis = 0;
+        advance();
+    }
+
+    void received(NodeId from, boolean isSameCluster, Control message) {
+        if (message instanceof Control.Hello hello) {
+            greeted(from, hello.claimsYou() && !isSameCluster);
+        } else if (message instanceof Control.Inquire) {
+            peers.send(from, new Control.History(log.since(0)));
+        } else if (message instanceof Control.History history) {
+            consider(from, history.entries());
+        } else if (message instanceof Control.Apply apply) {
+            sponsor(from, apply.change());
+        } else if (message instanceof Control.Decline decline && isJoining(from)) {
+            finish(new Outcome(Outcome.Kind.REFUSED, from + " declined: " + decline.reason()));
+        }
+    }
+
+    /** Does whatever can be done now. */
+    void advance() {
+        if (log.isSwitching()) return;
+        ClusterState state = log.state();
+        Member me = state.member(self);
+        if (!isAlone()) caller = null;
+        if (joining != null) review(joining, me != null);
+        peers.keepLinks(joining == null ? null : joining.target);
+        if (me == null && !state.membership().departed().contains(log.incarnation())) {
+            // Its join was cleared.
+            log.revert();
+            return;
+        }
+        if (me != null && me.incarnation() != log.incarnation()) proposals.lost(me.incarnation());
+        if (loop.nowMillis() < sendAtMillis) return;
+        if (caller != null) {
+            send(caller, new Control.Inquire());
+        } else if (joining != null) {
+            Change join = new Change.Join(self, log.incarnation(), state.ringVersion());
+            send(joining.target, joining.clusterId == null ? new Control.Inquire() : new Control.Apply(join));
+        } else if (me != null && me.incarnation() != log.incarnation()) {
+            sendAtMillis = loop.nowMillis() + RESEND_MILLIS;
+            peers.sendToMembers(new Control.Apply(new Change.Readmit(self, me.incarnation(), log.incarnation())));
+        }
+    }
+
+    private void review(Joining join, boolean isListed) {
+        long waited = loop.nowMillis() - join.sinceMillis;
+        if (isListed && Objects.equals(join.clusterId, log.state().clusterId())) {
+            finish(Outcome.DONE);
+        } else if (join.clusterId == null && waited > REACH_MILLIS) {
+            finish(new Outcome(Outcome.Kind.UNAVAILABLE, "Node " + join.target + " is not reachable"));
+        } else if (waited > DEADLINE_MILLIS) {
+            finish(new Outcome(Outcome.Kind.UNKNOWN, join.target + " stopped answering. This node may yet join it"));
+        }
+    }
+
+    private void greeted(NodeId from, boolean isCall) {
+        if (isCall && isAlone()) {
+            if (caller == null) sendAtMillis = 0;
+            caller = from;
+        } else if (from.equals(caller)) {
+            caller = null;
+        }
+    }
+
+    private void consider(NodeId from, List<Bytes> history) {
+        if (log.isSwitching() || !isAlone() || !(from.equals(caller) || isJoining(from))) return;
+        ClusterState theirs = Entries.fold(history);
+        boolean isListed = theirs.member(self) != null;
+        boolean isOwnCluster = theirs.clusterId() == log.state().clusterId();
+        String problem = isOwnCluster ? null : obstacleTo(theirs, !isListed);
+        if (problem != null) {
+            String complaint = "This node cannot be in the cluster of %s: %s".formatted(from, problem);
+            if (isJoining(from)) finish(new Outcome(Outcome.Kind.REFUSED, complaint));
+            else if (!complaint.equals(lastComplaint)) LOG.error("{}. It is listed there, so it will not serve.", complaint);
+            lastComplaint = complaint;
+            return;
+        }
+        if (joining != null && isJoining(from) && joining.clusterId == null) {
+            joining.clusterId = theirs.clusterId();
+            sendAtMillis = 0;
+        }
+        if (isListed && !isOwnCluster) {
+            LOG.info("Taking this node's place in the cluster of {}", from);
+            log.replaceWith(history);
+            sendAtMillis = 0;
+        }
+    }
+
+    private @Nullable String obstacleTo(ClusterState theirs, boolean isNewcomer) {
+        int size = log.state().ring().size();
+        if (size == theirs.ring().size()) return declarations.lossOnMovingTo(theirs, isNewcomer);
+        return "its ring_size is %d, but there it is %d".formatted(size, theirs.ring().size());
+    }
+
+    private void sponsor(NodeId applicant, Change change) {
+        if (change instanceof Change.Readmit readmit) proposals.lost(readmit.lost());
+        // Two nodes that took each other in would both be stuck.
+        if (joining != null || caller != null || log.state().member(self) == null) {
+            peers.send(applicant, new Control.Decline("it is itself joining or has left a cluster; join another node"));
+        } else if (applicants.add(applicant)) {
+            proposals.submit(state -> change, outcome -> {
+                applicants.remove(applicant);
+                if (outcome.kind() == Outcome.Kind.UNAVAILABLE) peers.send(applicant, new Control.Decline(outcome.message()));
+                // A sponsor that is not yet a voter cannot call on the newcomer, so it hands over the log unasked.
+                if (outcome.isDone() && change instanceof Change.Join) peers.send(applicant, new Control.History(log.since(0)));
+            });
+        }
+    }
+
+    private boolean isAlone() {
+        return log.state().member(self) == null || log.state().members().size() == 1;
+    }
+
+    private boolean isJoining(NodeId target) {
+        return joining != null && joining.target.equals(target);
+    }
+
+    private void send(NodeId to, Control message) {
+        if (!peers.isLinked(to)) return;
+        sendAtMillis = loop.nowMillis() + RESEND_MILLIS;
+        peers.send(to, message);
+    }
+
+    private void finish(Outcome outcome) {
+        Consumer<Outcome> reply = requireNonNull(joining).reply;
+        joining = null;
+        loop.execute(() -> reply.accept(outcome));
+    }
+}

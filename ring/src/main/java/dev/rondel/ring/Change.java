@@ -1,0 +1,218 @@
+package dev.rondel.ring;
+
+import dev.rondel.config.BucketId;
+import dev.rondel.config.PropOverrides;
+import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.crdt.codec.Decoder;
+import dev.rondel.crdt.codec.Encoder;
+import dev.rondel.crdt.codec.MalformedException;
+import java.util.List;
+import java.util.Map;
+
+/** What an entry of the log does. The rules are in {@link Membership} and {@link Catalog}. */
+sealed interface Change {
+    ClusterState applyTo(ClusterState state);
+
+    /** Writes a tag, which is part of the format, and then the fields. */
+    void encode(Encoder out);
+
+    static Change decode(Decoder in) {
+        int tag = in.u8();
+        return switch (tag) {
+            case 0 -> new Join(NodeId.decode(in), in.fixed64(), in.varint());
+            case 1 -> new Leave(NodeId.decode(in));
+            case 2 -> new Clear();
+            case 3 -> new Plan(Ring.decode(in));
+            case 4 -> new Commit();
+            case 5 -> new Transferred(NodeId.decode(in), in.varint());
+            case 6 -> new Readmit(NodeId.decode(in), in.fixed64(), in.fixed64());
+            case 7 -> new Rename(NodeId.decode(in));
+            case 8 -> new CreateType(in.bytes(), PropOverrides.decode(in));
+            case 9 -> new ActivateType(in.bytes());
+            case 10 -> new UpdateType(in.bytes(), PropOverrides.decode(in));
+            case 11 -> new SetBucket(BucketId.decode(in), PropOverrides.decode(in));
+            case 12 -> new ResetBucket(BucketId.decode(in));
+            case 13 -> new Declare(NodeId.decode(in), in.list(type -> Map.entry(type.bytes(), PropOverrides.decode(type))));
+            default -> throw new MalformedException("unknown kind of metadata change " + tag);
+        };
+    }
+
+    record Join(NodeId node, long incarnation, long ringVersion) implements Change {
+        @Override
+        public ClusterState applyTo(ClusterState state) {
+            return state.with(state.membership().join(node, incarnation, ringVersion));
+        }
+
+        @Override
+        public void encode(Encoder out) {
+            node.encode(out.u8(0));
+            out.fixed64(incarnation).varint(ringVersion);
+        }
+    }
+
+    record Leave(NodeId node) implements Change {
+        @Override
+        public ClusterState applyTo(ClusterState state) {
+            return state.with(state.membership().leave(node));
+        }
+
+        @Override
+        public void encode(Encoder out) {
+            node.encode(out.u8(1));
+        }
+    }
+
+    record Clear() implements Change {
+        @Override
+        public ClusterState applyTo(ClusterState state) {
+            return state.with(state.membership().clear());
+        }
+
+        @Override
+        public void encode(Encoder out) {
+            out.u8(2);
+        }
+    }
+
+    /** Carries the ring itself, so that releases whose claims differ still agree. */
+    record Plan(Ring ring) implements Change {
+        @Override
+        public ClusterState applyTo(ClusterState state) {
+            return state.with(state.membership().plan(ring));
+        }
+
+        @Override
+        public void encode(Encoder out) {
+            ring.encode(out.u8(3));
+        }
+    }
+
+    record Commit() implements Change {
+        @Override
+        public ClusterState applyTo(ClusterState state) {
+            return state.with(state.membership().commit());
+        }
+
+        @Override
+        public void encode(Encoder out) {
+            out.u8(4);
+        }
+    }
+
+    record Transferred(NodeId node, long ringVersion) implements Change {
+        @Override
+        public ClusterState applyTo(ClusterState state) {
+            return state.with(state.membership().transferred(node, ringVersion));
+        }
+
+        @Override
+        public void encode(Encoder out) {
+            node.encode(out.u8(5));
+            out.varint(ringVersion);
+        }
+    }
+
+    /** Asked for by a node that read the incarnation {@code lost} under its own name, which proves that one gone. */
+    record Readmit(NodeId node, long lost, long incarnation) implements Change {
+        @Override
+        public ClusterState applyTo(ClusterState state) {
+            return state.with(state.membership().readmit(node, lost, incarnation));
+        }
+
+        @Override
+        public void encode(Encoder out) {
+            node.encode(out.u8(6));
+            out.fixed64(lost).fixed64(incarnation);
+        }
+    }
+
+    record Rename(NodeId node) implements Change {
+        @Override
+        public ClusterState applyTo(ClusterState state) {
+            return state.with(state.membership().rename(node));
+        }
+
+        @Override
+        public void encode(Encoder out) {
+            node.encode(out.u8(7));
+        }
+    }
+
+    record CreateType(Bytes name, PropOverrides overrides) implements Change {
+        @Override
+        public ClusterState applyTo(ClusterState state) {
+            return state.with(state.catalog().create(name, overrides));
+        }
+
+        @Override
+        public void encode(Encoder out) {
+            overrides.encode(out.u8(8).bytes(name));
+        }
+    }
+
+    record ActivateType(Bytes name) implements Change {
+        @Override
+        public ClusterState applyTo(ClusterState state) {
+            return state.with(state.catalog().activate(name));
+        }
+
+        @Override
+        public void encode(Encoder out) {
+            out.u8(9).bytes(name);
+        }
+    }
+
+    record UpdateType(Bytes name, PropOverrides change) implements Change {
+        @Override
+        public ClusterState applyTo(ClusterState state) {
+            return state.with(state.catalog().update(name, change));
+        }
+
+        @Override
+        public void encode(Encoder out) {
+            change.encode(out.u8(10).bytes(name));
+        }
+    }
+
+    record SetBucket(BucketId bucket, PropOverrides change) implements Change {
+        @Override
+        public ClusterState applyTo(ClusterState state) {
+            return state.with(state.catalog().setBucket(bucket, change));
+        }
+
+        @Override
+        public void encode(Encoder out) {
+            bucket.encode(out.u8(11));
+            change.encode(out);
+        }
+    }
+
+    record ResetBucket(BucketId bucket) implements Change {
+        @Override
+        public ClusterState applyTo(ClusterState state) {
+            return state.with(state.catalog().resetBucket(bucket));
+        }
+
+        @Override
+        public void encode(Encoder out) {
+            bucket.encode(out.u8(12));
+        }
+    }
+
+    record Declare(NodeId node, List<Map.Entry<Bytes, PropOverrides>> types) implements Change {
+        @Override
+        public ClusterState applyTo(ClusterState state) {
+            Catalog catalog = state.catalog();
+            for (Map.Entry<Bytes, PropOverrides> type : types) {
+                catalog = catalog.declare(node, type.getKey(), type.getValue());
+            }
+            return state.with(catalog);
+        }
+
+        @Override
+        public void encode(Encoder out) {
+            node.encode(out.u8(13));
+            out.list(types, (type, to) -> type.getValue().encode(to.bytes(type.getKey())));
+        }
+    }
+}

@@ -1,0 +1,246 @@
+package dev.rondel.ring;
+
+import dev.rondel.config.BucketId;
+import dev.rondel.config.PropOverrides;
+import dev.rondel.crdt.codec.Bytes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/**
+ * A node's view of its cluster: the agreed metadata, who is reachable, and a way to send them data. Used only on the
+ * {@link Loop}. A change calls back exactly once, and never before the call that asked for it has returned.
+ */
+public final class Cluster {
+    private static final long TICK_MILLIS = 50;
+
+    public interface Listener {
+        /** A data message. This node's state is at least as new as the sender's was. */
+        default void received(NodeId from, Bytes body) {}
+
+        /** {@link #isReachable} changed. If it is now false, messages under way may have been lost. */
+        default void reachabilityChanged(NodeId node) {}
+
+        /** {@link #state}, {@link #isReady} or {@link #hasLeft} changed. */
+        default void stateChanged() {}
+    }
+
+    private final NodeId self;
+    private final Loop loop;
+    private final Transport transport;
+    private final AgreedLog log;
+    private final Peers peers;
+    private final Proposals proposals;
+    private final Declarations declarations;
+    private final Admission admission;
+    private final List<Listener> listeners = new ArrayList<>();
+    private boolean isStarted;
+    private boolean hasLookedAround;
+    private boolean isReady;
+    private boolean hasLeft;
+    private long transferredVersion;
+    private boolean isReportingTransfers;
+
+    /**
+     * Recovers the metadata from the journal, or founds a cluster of one if it is empty.
+     *
+     * @throws IllegalStateException if the journal was written under another ring size, or by another member
+     */
+    public Cluster(NodeId self, int ringSize, Loop loop, Transport transport, Journal journal) {
+        this.self = self;
+        this.loop = loop;
+        this.transport = transport;
+        log = new AgreedLog(self, ringSize, loop.random(), journal, this::logChanged);
+        peers = new Peers(self, loop, transport, log, new Dispatcher());
+        proposals = new Proposals(self, loop, log, peers);
+        declarations = new Declarations(self, log, proposals);
+        admission = new Admission(self, loop, log, peers, proposals, declarations);
+    }
+
+    public void subscribe(Listener listener) {
+        listeners.add(listener);
+    }
+
+    /**
+     * Says, before {@link #start}, what the configuration file holds. Types that do not exist are created and activated,
+     * and edits to the file are applied, as soon as a majority can be reached. One that the rules refuse is logged.
+     */
+    public void declare(PropOverrides defaultType, Map<Bytes, PropOverrides> types) {
+        declarations.declare(defaultType, types);
+    }
+
+    /** Starts the transport and begins to talk to the members. */
+    public void start() {
+        isStarted = true;
+        transport.start(peers);
+        peers.keepLinks(null);
+        loop.every(TICK_MILLIS, () -> {
+            peers.tick();
+            advance();
+        });
+    }
+
+    public NodeId self() {
+        return self;
+    }
+
+    public ClusterState state() {
+        return log.state();
+    }
+
+    /**
+     * Whether to serve clients: the node has tried its peers and caught up with those that answer, it is a member, and
+     * no other cluster is calling on it. It needs no majority.
+     */
+    public boolean isReady() {
+        return isReady;
+    }
+
+    /** Whether this node has handed over its data, and the others know, so that it may stop. */
+    public boolean hasLeft() {
+        return hasLeft;
+    }
+
+    /** True of this node, and false of a node in another cluster. */
+    public boolean isReachable(NodeId node) {
+        return peers.isReachable(node);
+    }
+
+    /** False while the link's queue is past its bound. Senders of bulk must then wait or shed load. */
+    public boolean hasRoom(NodeId node) {
+        return node.equals(self) || transport.hasRoom(node);
+    }
+
+    /** Queues a data message, without copying it. False means that it will certainly never arrive. */
+    public boolean send(NodeId to, Bytes body) {
+        if (!to.equals(self)) return peers.sendData(to, body);
+        loop.execute(() -> deliver(self, body));
+        return true;
+    }
+
+    public void createType(Bytes name, PropOverrides overrides, Consumer<Outcome> reply) {
+        propose(new Change.CreateType(name, overrides), reply);
+    }
+
+    public void activateType(Bytes name, Consumer<Outcome> reply) {
+        propose(new Change.ActivateType(name), reply);
+    }
+
+    public void updateType(Bytes name, PropOverrides change, Consumer<Outcome> reply) {
+        propose(new Change.UpdateType(name, change), reply);
+    }
+
+    public void setBucket(BucketId bucket, PropOverrides change, Consumer<Outcome> reply) {
+        propose(new Change.SetBucket(bucket, change), reply);
+    }
+
+    public void resetBucket(BucketId bucket, Consumer<Outcome> reply) {
+        propose(new Change.ResetBucket(bucket), reply);
+    }
+
+    /** Stages this node, which must be alone, to join the other's cluster. */
+    public void join(NodeId other, Consumer<Outcome> reply) {
+        admission.join(other, reply);
+    }
+
+    /** Stages a member to leave. */
+    public void leave(NodeId member, Consumer<Outcome> reply) {
+        propose(new Change.Leave(member), reply);
+    }
+
+    /** Works out {@link ClusterState#plannedRing} for the caller to show. */
+    public void plan(Consumer<Outcome> reply) {
+        proposals.submit(state -> new Change.Plan(state.ring().claimedBy(state.membership().staying())), reply);
+    }
+
+    /** Makes the planned ring the next ring. Every member must be reachable. */
+    public void commit(Consumer<Outcome> reply) {
+        propose(new Change.Commit(), reply);
+    }
+
+    /** Drops the staged changes. Nodes staged to join go back to being clusters of one. */
+    public void clear(Consumer<Outcome> reply) {
+        propose(new Change.Clear(), reply);
+    }
+
+    /**
+     * Says that this node has copied its keys to their primaries in the next ring, as of that ring version. It is
+     * retried until it is in the log, but not across a restart. Saying it twice, late or needlessly is harmless.
+     */
+    public void transfersFinished(long ringVersion) {
+        if (ringVersion == state().ringVersion()) transferredVersion = ringVersion;
+        reportTransfers();
+    }
+
+    private void propose(Change change, Consumer<Outcome> reply) {
+        proposals.submit(state -> change, reply);
+    }
+
+    private void reportTransfers() {
+        if (isReportingTransfers || transferredVersion != state().ringVersion()) return;
+        if (!state().awaitedTransfers().contains(self)) return;
+        isReportingTransfers = true;
+        propose(new Change.Transferred(self, transferredVersion), outcome -> isReportingTransfers = false);
+    }
+
+    private void logChanged() {
+        if (transferredVersion != state().ringVersion()) transferredVersion = 0;
+        proposals.stateChanged();
+        peers.stateChanged(() -> listeners.forEach(Listener::stateChanged));
+        advance();
+    }
+
+    private void advance() {
+        if (!isStarted) return;
+        admission.advance();
+        declarations.advance();
+        reportTransfers();
+        proposals.advance();
+        hasLookedAround = hasLookedAround
+                || (!log.isSwitching() && peers.hasHeardAll() && !peers.isBehind() && !declarations.isWorthWaitingFor());
+        boolean isMember = state().member(self) != null;
+        boolean ready = hasLookedAround && isMember && !admission.isCalledOn();
+        boolean left = !isMember && (hasLeft || isDepartureKnown());
+        if (ready == isReady && left == hasLeft) return;
+        isReady = ready;
+        hasLeft = left;
+        listeners.forEach(Listener::stateChanged);
+    }
+
+    /** Until a member that stays has the entry, deciding it again could need this node's vote. */
+    private boolean isDepartureKnown() {
+        return state().membership().departed().contains(log.incarnation())
+                && state().members().stream().anyMatch(member -> peers.hasReached(member.node(), state().epoch()));
+    }
+
+    private void deliver(NodeId from, Bytes body) {
+        for (int i = 0; i < listeners.size(); i++) listeners.get(i).received(from, body);
+    }
+
+    private final class Dispatcher implements Peers.Handler {
+        @Override
+        public void data(NodeId from, Bytes body) {
+            deliver(from, body);
+        }
+
+        @Override
+        public void control(NodeId from, boolean isSameCluster, long epoch, Control message) {
+            if (isSameCluster && message instanceof Control.Chosen chosen) {
+                log.learn(chosen.afterEpoch(), chosen.entries());
+            } else if (isSameCluster && message instanceof Control.Ask ask) {
+                log.vote(epoch, ask.request(), vote -> peers.send(from, new Control.Vote(epoch, vote)));
+            } else if (isSameCluster && message instanceof Control.Vote vote) {
+                proposals.voted(from, vote);
+            } else {
+                admission.received(from, isSameCluster, message);
+                advance();
+            }
+        }
+
+        @Override
+        public void reachabilityChanged(NodeId node) {
+            listeners.forEach(listener -> listener.reachabilityChanged(node));
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package dev.rondel.ring;
+
+import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.crdt.codec.Decoder;
+import dev.rondel.crdt.codec.Encoder;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Says where keys live: a fixed number of partitions, each with an ordered list of all the members. Immutable. */
+public final class Ring {
+    private static final int MIN_SIZE = 8;
+    private static final int MAX_SIZE = 1024;
+
+    private final List<NodeId> members;
+    // prefixes.get(p).get(n) is the first n nodes of partition p, made once so that requests allocate nothing.
+    private final List<List<List<NodeId>>> prefixes;
+    private final int shift;
+
+    Ring(List<List<NodeId>> preferenceLists) {
+        members = preferenceLists.get(0).stream().sorted().toList();
+        prefixes = preferenceLists.stream().map(Ring::prefixesOf).toList();
+        shift = Long.SIZE - Integer.numberOfTrailingZeros(preferenceLists.size());
+    }
+
+    /** A ring that one node owns whole. */
+    public static Ring of(int size, NodeId owner) {
+        if (size < MIN_SIZE || size > MAX_SIZE || Integer.bitCount(size) != 1) {
+            throw new IllegalArgumentException(
+                    "ring size %d is not a power of two from %d to %d".formatted(size, MIN_SIZE, MAX_SIZE));
+        }
+        return new Ring(Collections.nCopies(size, List.of(owner)));
+    }
+
+    /** A balanced ring for these members that differs little from this one. */
+    public Ring claimedBy(Collection<NodeId> newMembers) {
+        return new Claim(this, newMembers).ring();
+    }
+
+    public int size() {
+        return prefixes.size();
+    }
+
+    /** In name order. */
+    public List<NodeId> members() {
+        return members;
+    }
+
+    public int partitionOf(Bytes key) {
+        return (int) (key.hash64() >>> shift);
+    }
+
+    /** Every member once: the primaries, then the fallbacks in the order they stand in. */
+    public List<NodeId> preferenceList(int partition) {
+        return primaries(partition, members.size());
+    }
+
+    /** The first {@code nVal} of the preference list, or all of it in a smaller cluster. */
+    public List<NodeId> primaries(int partition, int nVal) {
+        return prefixes.get(partition).get(Math.min(nVal, members.size()));
+    }
+
+    /** How many partitions have the node as a primary. */
+    public int vnodeCount(NodeId node, int nVal) {
+        return (int) IntStream.range(0, size())
+                .filter(partition -> primaries(partition, nVal).contains(node))
+                .count();
+    }
+
+    /** A vnode that must be filled before a new ring takes over. */
+    public record Move(int partition, NodeId to) {}
+
+    public List<Move> movesTo(Ring next, int nVal) {
+        List<Move> moves = new ArrayList<>();
+        for (int partition = 0; partition < size(); partition++) {
+            for (NodeId node : next.primaries(partition, nVal)) {
+                if (!primaries(partition, nVal).contains(node)) moves.add(new Move(partition, node));
+            }
+        }
+        return moves;
+    }
+
+    static Ring decode(Decoder in) {
+        List<NodeId> members = in.list(NodeId::decode);
+        return new Ring(in.list(list -> list.list(node -> members.get(node.smallVarint()))));
+    }
+
+    void encode(Encoder out) {
+        out.list(members, NodeId::encode).varint(size());
+        for (int partition = 0; partition < size(); partition++) {
+            out.list(preferenceList(partition), (node, to) -> to.varint(Collections.binarySearch(members, node)));
+        }
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Ring that && prefixes.equals(that.prefixes);
+    }
+
+    @Override
+    public int hashCode() {
+        return prefixes.hashCode();
+    }
+
+    private static List<List<NodeId>> prefixesOf(List<NodeId> nodes) {
+        List<NodeId> all = List.copyOf(nodes);
+        return IntStream.rangeClosed(0, all.size())
+                .mapToObj(length -> all.subList(0, length))
+                .toList();
+    }
+}

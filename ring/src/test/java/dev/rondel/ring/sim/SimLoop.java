@@ -1,0 +1,60 @@
+package dev.rondel.ring.sim;
+
+import dev.rondel.ring.Loop;
+import java.util.random.RandomGenerator;
+
+/** The loop of one run of one node. After {@link #crash} none of its tasks run. */
+public final class SimLoop implements Loop {
+    private static final long WALL_START_MICROS = 1_700_000_000_000_000L;
+
+    private final Simulation simulation;
+    private final RandomGenerator random;
+    private boolean isAlive = true;
+
+    public SimLoop(Simulation simulation) {
+        this.simulation = simulation;
+        this.random = simulation.random().split();
+    }
+
+    public void crash() {
+        isAlive = false;
+    }
+
+    public boolean isAlive() {
+        return isAlive;
+    }
+
+    public void after(long delayMillis, Runnable task) {
+        simulation.after(delayMillis, () -> {
+            if (isAlive) task.run();
+        });
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        after(0, task);
+    }
+
+    @Override
+    public long nowMillis() {
+        return simulation.nowMillis();
+    }
+
+    @Override
+    public long wallMicros() {
+        return WALL_START_MICROS + nowMillis() * 1000;
+    }
+
+    @Override
+    public RandomGenerator random() {
+        return random;
+    }
+
+    @Override
+    public void every(long periodMillis, Runnable task) {
+        after(periodMillis, () -> {
+            task.run();
+            every(periodMillis, task);
+        });
+    }
+}
