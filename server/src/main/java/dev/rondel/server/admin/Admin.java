@@ -1,0 +1,103 @@
+package dev.rondel.server.admin;
+
+import dev.rondel.config.InvalidPropsException;
+import dev.rondel.config.PropOverrides;
+import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.ring.Cluster;
+import dev.rondel.ring.NodeId;
+import dev.rondel.ring.Outcome;
+import dev.rondel.ring.shell.Gossip;
+import dev.rondel.vnode.Database.Transfer;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** Runs the commands of {@code rondel admin}. Used only on the loop. */
+public final class Admin {
+    private final Cluster cluster;
+    private final TypeReports types;
+    private final RingReports ring;
+    private final NodeReports node;
+
+    public Admin(
+            Cluster cluster,
+            Supplier<List<Transfer>> transfers,
+            Supplier<? extends Map<String, Object>> stats,
+            Supplier<List<Gossip.Member>> gossip) {
+        this.cluster = cluster;
+        this.types = new TypeReports(cluster);
+        this.ring = new RingReports(cluster, gossip);
+        this.node = new NodeReports(cluster, transfers, stats);
+    }
+
+    /** Calls back exactly once, perhaps before returning. A mistake in the words is a result that is not ok. */
+    public void run(List<String> words, Consumer<Result> done) {
+        Action action;
+        try {
+            AdminCommand command = AdminCommand.of(words);
+            action = actionOf(command, command.argumentsIn(words));
+        } catch (IllegalArgumentException | InvalidPropsException mistake) {
+            action = report(Result.error(String.valueOf(mistake.getMessage())));
+        }
+        action.run(done);
+    }
+
+    private interface Action {
+        void run(Consumer<Result> done);
+    }
+
+    /** Reads the arguments, and changes nothing yet. */
+    private Action actionOf(AdminCommand command, List<String> args) {
+        String first = args.isEmpty() ? "" : args.get(0);
+        return switch (command) {
+            case TYPE_CREATE -> {
+                PropOverrides props = args.size() > 1 ? Json.props(args.get(1)) : PropOverrides.NONE;
+                yield change(reply -> cluster.createType(Bytes.utf8(first), props, reply), first + " created");
+            }
+            case TYPE_ACTIVATE ->
+                change(reply -> cluster.activateType(Bytes.utf8(first), reply), first + " has been activated");
+            case TYPE_UPDATE -> {
+                PropOverrides props = Json.props(args.get(1));
+                yield change(reply -> cluster.updateType(Bytes.utf8(first), props, reply), first + " updated");
+            }
+            case TYPE_STATUS -> report(types.status(first));
+            case TYPE_LIST -> report(types.list());
+            case JOIN -> {
+                NodeId other = NodeId.parse(first);
+                yield change(
+                        reply -> cluster.join(other, reply),
+                        "Success: staged join request for '%s' to '%s'".formatted(cluster.self(), other));
+            }
+            case LEAVE -> {
+                NodeId leaver = args.isEmpty() ? cluster.self() : NodeId.parse(first);
+                yield change(
+                        reply -> cluster.leave(leaver, reply),
+                        "Success: staged leave request for '%s'".formatted(leaver));
+            }
+            case PLAN -> ring.hasStagedChanges() ? change(cluster::plan, ring::plan) : report(ring.plan());
+            case COMMIT -> change(cluster::commit, "Cluster changes committed");
+            case CLEAR -> change(cluster::clear, "Cleared staged cluster changes");
+            case CLUSTER_STATUS -> report(ring.clusterStatus());
+            case MEMBER_STATUS -> report(ring.memberStatus());
+            case RING_STATUS -> report(ring.ringStatus());
+            case RINGREADY -> report(ring.ringReady());
+            case TRANSFERS -> report(node.transfers());
+            case STATUS -> report(node.status());
+            case WAIT_FOR_SERVICE -> report(node.service());
+        };
+    }
+
+    private static Action report(Result result) {
+        return done -> done.accept(result);
+    }
+
+    private static Action change(Consumer<Consumer<Outcome>> request, String success) {
+        return change(request, () -> Result.message(success));
+    }
+
+    private static Action change(Consumer<Consumer<Outcome>> request, Supplier<Result> success) {
+        return done -> request.accept(
+                outcome -> done.accept(outcome.isDone() ? success.get() : Result.error(outcome.message())));
+    }
+}

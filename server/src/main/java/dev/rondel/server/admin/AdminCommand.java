@@ -1,0 +1,85 @@
+package dev.rondel.server.admin;
+
+import dev.rondel.config.Words;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The table of admin commands. The command line reads it too, to give help and refuse mistakes with no node. */
+public enum AdminCommand {
+    TYPE_CREATE("bucket-type create", "TYPE [JSON]", "Create a bucket type; JSON is '{\"props\":{...}}'."),
+    TYPE_ACTIVATE("bucket-type activate", "TYPE", "Make a created type usable."),
+    TYPE_UPDATE("bucket-type update", "TYPE JSON", "Change an active type's properties."),
+    TYPE_STATUS("bucket-type status", "TYPE", "Show a type's state and properties."),
+    TYPE_LIST("bucket-type list", "", "List the types."),
+    JOIN("cluster join", "NODE", "Stage this node's joining NODE's cluster."),
+    LEAVE("cluster leave", "[NODE]", "Stage a member's leaving; by default this node's."),
+    PLAN("cluster plan", "", "Show the staged changes."),
+    COMMIT("cluster commit", "", "Apply the plan last shown."),
+    CLEAR("cluster clear", "", "Discard the staged changes."),
+    CLUSTER_STATUS("cluster status", "", "Show each member's state, availability and share."),
+    MEMBER_STATUS("member-status", "", "Show each member's state and share of the ring."),
+    RING_STATUS("ring-status", "", "Show pending moves and unreachable nodes."),
+    RINGREADY("ringready", "", "Say whether all members agree on the ring."),
+    TRANSFERS("transfers", "", "Show this node's waiting and running handoffs."),
+    STATUS("status", "", "Show this node's statistics."),
+    WAIT_FOR_SERVICE("wait-for-service", "[riak_kv]", "Wait until the node serves requests.");
+
+    private final String phrase;
+    private final String arguments;
+    private final String purpose;
+
+    AdminCommand(String phrase, String arguments, String purpose) {
+        this.phrase = phrase;
+        this.arguments = arguments;
+        this.purpose = purpose;
+    }
+
+    /**
+     * The command that the words call.
+     *
+     * @throws IllegalArgumentException if they call none, or give it the wrong number of arguments
+     */
+    public static AdminCommand of(List<String> words) {
+        for (AdminCommand command : values()) {
+            if (!command.isCalledBy(words)) continue;
+            List<String> names = split(command.arguments);
+            long required = names.stream().filter(name -> !name.startsWith("[")).count();
+            int given = command.argumentsIn(words).size();
+            if (given >= required && given <= names.size()) return command;
+            throw new IllegalArgumentException("wrong number of arguments; write: " + command.synopsis());
+        }
+        List<String> phrases = Stream.of(values()).map(command -> command.phrase).toList();
+        String typed = String.join(" ", words.subList(0, Math.min(2, words.size())));
+        throw new IllegalArgumentException(
+                "'%s' is not an admin command; %s".formatted(Words.shown(typed), Words.suggestion(typed, phrases)));
+    }
+
+    /** A line for each command. */
+    public static List<String> help() {
+        return Stream.of(values())
+                .map(command -> "  %-35s %s".formatted(command.synopsis(), command.purpose))
+                .toList();
+    }
+
+    List<String> argumentsIn(List<String> words) {
+        return words.subList(split(phrase).size(), words.size());
+    }
+
+    private boolean isCalledBy(List<String> words) {
+        List<String> own = split(phrase);
+        // Riak also takes member_status and the like.
+        return words.stream()
+                .limit(own.size())
+                .map(word -> word.replace('_', '-'))
+                .toList()
+                .equals(own);
+    }
+
+    private String synopsis() {
+        return (phrase + " " + arguments).strip();
+    }
+
+    private static List<String> split(String text) {
+        return text.isEmpty() ? List.of() : List.of(text.split(" "));
+    }
+}
