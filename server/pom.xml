@@ -18,6 +18,13 @@
     </dependency>
     <dependency>
       <groupId>dev.rondel</groupId>
+      <artifactId>rondel-ring</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.rondel</groupId>
       <artifactId>rondel-api-pb</artifactId>
     </dependency>
     <dependency>
