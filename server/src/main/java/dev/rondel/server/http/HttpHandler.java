@@ -1,0 +1,115 @@
+package dev.rondel.server.http;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.server.service.Errors;
+import dev.rondel.server.service.RequestException;
+import dev.rondel.server.service.Service;
+import dev.rondel.server.service.shell.ClientHandler;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.handler.codec.http.TooLongHttpHeaderException;
+import io.netty.handler.codec.http.TooLongHttpLineException;
+import io.netty.util.ReferenceCountUtil;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Assembles one connection's requests and turns them into work. */
+final class HttpHandler extends ClientHandler {
+    private static final byte[] NO_BODY = {};
+
+    private final Routes routes;
+    private final int maxBodyBytes;
+    private @Nullable HttpRequest head;
+    private byte[] body = NO_BODY;
+    private int bodyBytes;
+
+    HttpHandler(Service service, Routes routes) {
+        super(service);
+        this.routes = routes;
+        this.maxBodyBytes = service.limits().maxObjectBytes();
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object message) {
+        try {
+            if (!isIgnoringInput()) read((HttpObject) message);
+        } catch (RequestException e) {
+            submitLast(Response.failure(Delivery.LAST, e));
+        } finally {
+            ReferenceCountUtil.release(message);
+        }
+    }
+
+    private void read(HttpObject part) {
+        if (part.decoderResult().isFailure()) {
+            refuse(part.decoderResult().cause());
+            return;
+        }
+        if (part instanceof HttpRequest request) begin(request);
+        if (part instanceof HttpContent content) append(content.content());
+        if (part instanceof LastHttpContent) dispatch();
+    }
+
+    private void refuse(Throwable cause) {
+        HttpResponseStatus status = HttpResponseStatus.BAD_REQUEST;
+        if (cause instanceof TooLongHttpLineException) status = HttpResponseStatus.REQUEST_URI_TOO_LONG;
+        if (cause instanceof TooLongHttpHeaderException) status = HttpResponseStatus.REQUEST_HEADER_FIELDS_TOO_LARGE;
+        submitLast(new Response(Delivery.LAST, status).text("Malformed HTTP request: " + cause.getMessage() + "\n"));
+    }
+
+    private void begin(HttpRequest request) {
+        head = request;
+        long announced = HttpUtil.getContentLength(request, 0L);
+        if (announced > maxBodyBytes) throw Errors.tooLarge(announced);
+        if (HttpUtil.is100ContinueExpected(request))
+            submit(new Response(Delivery.INTERIM, HttpResponseStatus.CONTINUE));
+    }
+
+    /** The buffer doubles as bytes arrive, so a length alone reserves no memory. */
+    private void append(ByteBuf content) {
+        int arrived = content.readableBytes();
+        long total = (long) bodyBytes + arrived;
+        if (total > maxBodyBytes) throw Errors.tooLarge(total);
+        if (!tryHoldArriving(total)) throw Errors.overload();
+        if (total > body.length) {
+            long expected = HttpUtil.getContentLength(requireNonNull(head), (long) maxBodyBytes);
+            body = Arrays.copyOf(body, (int) Math.max(total, Math.min(expected, 2 * total)));
+        }
+        content.readBytes(body, bodyBytes, arrived);
+        bodyBytes += arrived;
+    }
+
+    private void dispatch() {
+        HttpRequest request = requireNonNull(head);
+        Bytes content = Bytes.wrap(body, 0, bodyBytes);
+        forgetRequest();
+        releaseArriving();
+        Delivery delivery = Delivery.of(request);
+        try {
+            Incoming incoming = new Incoming(request, content, delivery);
+            submit(routes.workFor(incoming), incoming.bytes(), failure -> Response.failure(delivery, failure));
+        } catch (RequestException e) {
+            submit(Response.failure(delivery, e));
+        }
+        if (!delivery.keepAlive()) ignoreInput();
+    }
+
+    @Override
+    protected void dropArriving(ChannelHandlerContext context) {
+        forgetRequest();
+    }
+
+    private void forgetRequest() {
+        head = null;
+        body = NO_BODY;
+        bodyBytes = 0;
+    }
+}

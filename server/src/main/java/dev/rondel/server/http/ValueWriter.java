@@ -1,0 +1,94 @@
+package dev.rondel.server.http;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.rondel.crdt.Element;
+import dev.rondel.crdt.Field;
+import dev.rondel.crdt.Kind;
+import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.server.service.Kinds;
+import dev.rondel.server.service.Value;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Base64;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a data type as JSON, a batch at a time. */
+final class ValueWriter {
+    private final Value value;
+    private final @Nullable Bytes context;
+    private final ByteArrayOutputStream written = new ByteArrayOutputStream();
+    private @Nullable JsonGenerator generator;
+
+    /** The sets and maps begun and not yet ended, the value itself among them. */
+    private int open;
+
+    ValueWriter(Value value, @Nullable Bytes context) {
+        this.value = value;
+        this.context = context;
+    }
+
+    /** The JSON for the value's current batch. Those of all batches make one document. */
+    Bytes writeBatch() {
+        try {
+            if (generator == null) generator = begin();
+            if (open > 0) {
+                for (Element element : value.batch()) write(generator, element);
+            }
+            if (value.isLastBatch()) end(generator);
+            else generator.flush();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        Bytes json = Bytes.wrap(written.toByteArray());
+        written.reset();
+        return json;
+    }
+
+    private JsonGenerator begin() throws IOException {
+        JsonGenerator out = Json.FACTORY.createGenerator(written);
+        out.writeStartObject();
+        out.writeStringField("type", Kinds.word(value.kind()));
+        out.writeFieldName("value");
+        if (value.kind() == Kind.COUNTER || value.kind() == Kind.HLL) out.writeNumber(value.number());
+        else beginContainer(out, value.kind());
+        return out;
+    }
+
+    private void write(JsonGenerator out, Element element) throws IOException {
+        endContainers(out, element.depth() + 1);
+        Field field = element.field();
+        if (field.kind() != Kind.MEMBER) out.writeFieldName(Json.text(FieldNames.of(field)));
+        switch (field.kind()) {
+            case MEMBER -> out.writeString(Json.text(field.name()));
+            case COUNTER -> out.writeNumber(element.number());
+            case REGISTER -> out.writeString(Json.text(element.payload()));
+            case FLAG -> out.writeBoolean(element.isEnabled());
+            default -> beginContainer(out, field.kind());
+        }
+    }
+
+    private void end(JsonGenerator out) throws IOException {
+        endContainers(out, 0);
+        if (context != null) out.writeStringField("context", Octets.base64(context));
+        Bytes continuation = value.continuation();
+        if (continuation != null)
+            out.writeStringField(
+                    "continuation", Base64.getUrlEncoder().withoutPadding().encodeToString(continuation.toArray()));
+        out.writeEndObject();
+        out.close();
+    }
+
+    private void beginContainer(JsonGenerator out, Kind kind) throws IOException {
+        if (kind == Kind.MAP) out.writeStartObject();
+        else out.writeStartArray();
+        open++;
+    }
+
+    private void endContainers(JsonGenerator out, int toKeep) throws IOException {
+        for (; open > toKeep; open--) {
+            if (out.getOutputContext().inArray()) out.writeEndArray();
+            else out.writeEndObject();
+        }
+    }
+}

@@ -1,0 +1,139 @@
+package dev.rondel.server.pb;
+
+import com.google.protobuf.ByteString;
+import dev.rondel.pb.AdminReq;
+import dev.rondel.pb.AdminResp;
+import dev.rondel.pb.DtQueryReq;
+import dev.rondel.pb.DtUpdateReq;
+import dev.rondel.pb.MessageCode;
+import dev.rondel.pb.RpbCounterGetReq;
+import dev.rondel.pb.RpbCounterUpdateReq;
+import dev.rondel.pb.RpbDelReq;
+import dev.rondel.pb.RpbGetBucketKeyPreflistReq;
+import dev.rondel.pb.RpbGetBucketReq;
+import dev.rondel.pb.RpbGetBucketTypeReq;
+import dev.rondel.pb.RpbGetClientIdResp;
+import dev.rondel.pb.RpbGetReq;
+import dev.rondel.pb.RpbGetServerInfoResp;
+import dev.rondel.pb.RpbPutReq;
+import dev.rondel.pb.RpbResetBucketReq;
+import dev.rondel.pb.RpbSetBucketReq;
+import dev.rondel.pb.RpbSetBucketTypeReq;
+import dev.rondel.pb.RpbSetClientIdReq;
+import dev.rondel.server.admin.Admin;
+import dev.rondel.server.service.Errors;
+import dev.rondel.server.service.Limits;
+import dev.rondel.server.service.RequestException;
+import dev.rondel.server.service.Service;
+import dev.rondel.server.service.Unsupported;
+import dev.rondel.server.service.shell.Answer;
+import dev.rondel.server.service.shell.Work;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+
+/** Finds the work for each message code, and serves the calls that concern the connection or the node. */
+final class Dispatcher {
+    private final Service service;
+    private final Admin admin;
+    private final ObjectCalls objects;
+    private final DataTypeCalls dataTypes;
+    private final PropertyCalls properties;
+    private ByteString clientId = ByteString.copyFrom(new byte[Integer.BYTES]);
+
+    Dispatcher(Service service, Admin admin) {
+        this.service = service;
+        this.admin = admin;
+        this.objects = new ObjectCalls(service);
+        this.dataTypes = new DataTypeCalls(service);
+        this.properties = new PropertyCalls(service);
+    }
+
+    Work workFor(int number, Decoding body) throws IOException {
+        MessageCode code = MessageCode.of(number);
+        if (code == null) throw refusalOf(number);
+        return switch (code) {
+            case GET_REQ -> objects.get(body.as(RpbGetReq.parser(), RpbGetReq::getDescriptor));
+            case PUT_REQ -> objects.put(body.as(RpbPutReq.parser(), RpbPutReq::getDescriptor));
+            case DEL_REQ -> objects.delete(body.as(RpbDelReq.parser(), RpbDelReq::getDescriptor));
+            case GET_PREFLIST_REQ ->
+                objects.preflist(
+                        body.as(RpbGetBucketKeyPreflistReq.parser(), RpbGetBucketKeyPreflistReq::getDescriptor));
+            case DT_FETCH_REQ -> dataTypes.fetch(body.as(DtQueryReq.parser(), DtQueryReq::getDescriptor));
+            case DT_QUERY_REQ -> dataTypes.query(body.as(DtQueryReq.parser(), DtQueryReq::getDescriptor));
+            case DT_UPDATE_REQ -> dataTypes.update(body.as(DtUpdateReq.parser(), DtUpdateReq::getDescriptor));
+            case COUNTER_GET_REQ ->
+                dataTypes.getCounter(body.as(RpbCounterGetReq.parser(), RpbCounterGetReq::getDescriptor));
+            case COUNTER_UPDATE_REQ ->
+                dataTypes.updateCounter(body.as(RpbCounterUpdateReq.parser(), RpbCounterUpdateReq::getDescriptor));
+            case GET_BUCKET_REQ ->
+                properties.getBucket(body.as(RpbGetBucketReq.parser(), RpbGetBucketReq::getDescriptor));
+            case SET_BUCKET_REQ ->
+                properties.setBucket(body.as(RpbSetBucketReq.parser(), RpbSetBucketReq::getDescriptor));
+            case RESET_BUCKET_REQ ->
+                properties.resetBucket(body.as(RpbResetBucketReq.parser(), RpbResetBucketReq::getDescriptor));
+            case GET_BUCKET_TYPE_REQ ->
+                properties.getType(body.as(RpbGetBucketTypeReq.parser(), RpbGetBucketTypeReq::getDescriptor));
+            case SET_BUCKET_TYPE_REQ ->
+                properties.setType(body.as(RpbSetBucketTypeReq.parser(), RpbSetBucketTypeReq::getDescriptor));
+            case PING_REQ -> Work.answering(PbAnswer.empty(MessageCode.PING_RESP));
+            case GET_SERVER_INFO_REQ -> Work.local(this::serverInfo);
+            case GET_CLIENT_ID_REQ -> Work.local(this::clientId);
+            case SET_CLIENT_ID_REQ ->
+                setClientId(body.as(RpbSetClientIdReq.parser(), RpbSetClientIdReq::getDescriptor));
+            case ADMIN_REQ -> admin(body.as(AdminReq.parser(), AdminReq::getDescriptor));
+            default -> throw refusalOf(number);
+        };
+    }
+
+    private static RequestException refusalOf(int code) {
+        return switch (code) {
+            case 15, 17 -> Errors.unsupported(Unsupported.LISTING);
+            case 23 -> Errors.unsupported(Unsupported.MAP_REDUCE);
+            case 25 -> Errors.unsupported(Unsupported.INDEX_QUERY);
+            case 27, 54, 56, 57, 58, 60 -> Errors.unsupported(Unsupported.SEARCH);
+            case 70 -> Errors.unsupported(Unsupported.COVERAGE);
+            case 90, 92, 94, 96, 98, 100, 104 -> Errors.unsupported(Unsupported.TIME_SERIES);
+            case 255 -> RequestException.invalid("Security not enabled; STARTTLS not allowed.");
+            default -> RequestException.invalid("Unknown message code: " + code);
+        };
+    }
+
+    private Answer serverInfo() {
+        RpbGetServerInfoResp.Builder info = RpbGetServerInfoResp.newBuilder()
+                .setNode(ByteString.copyFromUtf8(service.node().toString()))
+                .setServerVersion(ByteString.copyFromUtf8(Service.RIAK_VERSION));
+        return PbAnswer.of(MessageCode.GET_SERVER_INFO_RESP, info.build());
+    }
+
+    private Answer clientId() {
+        return PbAnswer.of(
+                MessageCode.GET_CLIENT_ID_RESP,
+                RpbGetClientIdResp.newBuilder().setClientId(clientId).build());
+    }
+
+    private Work setClientId(RpbSetClientIdReq request) {
+        if (request.getClientId().size() > Limits.MAX_NAME_BYTES)
+            throw Errors.tooLarge(request.getClientId().size());
+        return Work.local(() -> {
+            // A copy, so that the connection does not keep the whole frame.
+            clientId = ByteString.copyFrom(request.getClientId().asReadOnlyByteBuffer());
+            return PbAnswer.empty(MessageCode.SET_CLIENT_ID_RESP);
+        });
+    }
+
+    private Work admin(AdminReq request) {
+        return Work.changingMetadata(() -> {
+            CompletableFuture<Answer> answer = new CompletableFuture<>();
+            admin.run(
+                    request.getWordsList(),
+                    result -> answer.complete(PbAnswer.of(
+                            MessageCode.ADMIN_RESP,
+                            AdminResp.newBuilder()
+                                    .setOk(result.ok())
+                                    .setText(result.text())
+                                    .setJson(result.json())
+                                    .build())));
+            return answer;
+        });
+    }
+}

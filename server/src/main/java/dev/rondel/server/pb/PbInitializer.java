@@ -1,0 +1,28 @@
+package dev.rondel.server.pb;
+
+import dev.rondel.pb.FrameDecoder;
+import dev.rondel.server.admin.Admin;
+import dev.rondel.server.service.Service;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.socket.SocketChannel;
+
+/** Serves Riak's Protocol Buffers interface on a connection, which must belong to the node's loop. */
+public final class PbInitializer extends ChannelInitializer<SocketChannel> {
+    private final Service service;
+    private final Admin admin;
+
+    public PbInitializer(Service service, Admin admin) {
+        this.service = service;
+        this.admin = admin;
+    }
+
+    @Override
+    protected void initChannel(SocketChannel channel) {
+        PbHandler handler = new PbHandler(service, new Dispatcher(service, admin));
+        channel.pipeline()
+                .addLast(
+                        handler.byteCounter(), new FrameDecoder(service.limits().maxRequestBytes()), handler);
+        service.meter().pbConnected();
+        channel.closeFuture().addListener(closed -> service.meter().pbDisconnected());
+    }
+}

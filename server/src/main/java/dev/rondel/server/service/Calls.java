@@ -1,0 +1,91 @@
+package dev.rondel.server.service;
+
+import dev.rondel.crdt.Kind;
+import dev.rondel.crdt.Operation;
+import dev.rondel.crdt.Selection;
+import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.ring.Loop;
+import dev.rondel.server.stats.Stats;
+import dev.rondel.server.stats.Stats.Access;
+import dev.rondel.vnode.Content;
+import dev.rondel.vnode.Database;
+import dev.rondel.vnode.Failure;
+import dev.rondel.vnode.Key;
+import dev.rondel.vnode.Page;
+import dev.rondel.vnode.ReadOptions;
+import dev.rondel.vnode.Reply;
+import dev.rondel.vnode.StoredObject;
+import dev.rondel.vnode.WriteOptions;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The calls to the data layer, as futures that fail with Riak's errors, counted and timed. */
+final class Calls {
+    private final Loop loop;
+    private final Database database;
+    private final Stats stats;
+
+    Calls(Loop loop, Database database, Stats stats) {
+        this.loop = loop;
+        this.database = database;
+        this.stats = stats;
+    }
+
+    CompletableFuture<StoredObject> get(Key key, ReadOptions options) {
+        Pending<StoredObject> reply = new Pending<>(key, Access.GET, Kind.OBJECT);
+        database.get(key, options, reply);
+        return reply;
+    }
+
+    CompletableFuture<Page> fetch(Key key, Kind kind, Selection selection, ReadOptions options) {
+        Pending<Page> reply = new Pending<>(key, Access.GET, kind);
+        database.fetch(key, kind, selection, options, reply);
+        return reply;
+    }
+
+    CompletableFuture<Bytes> put(Key key, Content content, @Nullable Bytes vclock, WriteOptions options) {
+        Pending<Bytes> reply = new Pending<>(key, Access.PUT, Kind.OBJECT);
+        database.put(key, content, vclock, options, reply);
+        return reply;
+    }
+
+    CompletableFuture<Bytes> update(
+            Key key, Kind kind, Operation operation, @Nullable Bytes context, WriteOptions options) {
+        Pending<Bytes> reply = new Pending<>(key, Access.PUT, kind);
+        database.update(key, kind, operation, context, options, reply);
+        return reply;
+    }
+
+    /** Starts in a task of its own, so that a long value neither deepens the stack nor keeps the loop to itself. */
+    CompletableFuture<Page> next(Key key, Page.Rest rest) {
+        CompletableFuture<Page> page = new CompletableFuture<>();
+        loop.execute(() ->
+                rest.next(Reply.of(page::complete, failure -> page.completeExceptionally(Errors.of(failure, key)))));
+        return page;
+    }
+
+    private final class Pending<T> extends CompletableFuture<T> implements Reply<T> {
+        private final long startMicros = loop.wallMicros();
+        private final Key key;
+        private final Access access;
+        private final Kind kind;
+
+        Pending(Key key, Access access, Kind kind) {
+            this.key = key;
+            this.access = access;
+            this.kind = kind;
+        }
+
+        @Override
+        public void ok(T result) {
+            stats.served(access, kind, loop.wallMicros() - startMicros);
+            complete(result);
+        }
+
+        @Override
+        public void failed(Failure failure) {
+            stats.served(access, kind, loop.wallMicros() - startMicros);
+            completeExceptionally(Errors.of(failure, key));
+        }
+    }
+}

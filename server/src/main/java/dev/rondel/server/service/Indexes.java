@@ -1,0 +1,59 @@
+package dev.rondel.server.service;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.server.service.RequestException.Category;
+import dev.rondel.vnode.Content.Pair;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Checks an object's index entries and gives them their one stored form. */
+final class Indexes {
+    private static final Pattern INTEGER = Pattern.compile("(?:\\+|(-))?(?=\\d)0*+(\\d*+)");
+
+    private Indexes() {}
+
+    /** The entries with names in lower case, integers without padding, and no repeats. */
+    static List<Pair> normalize(List<Pair> entries) {
+        if (entries.isEmpty()) return entries;
+        // Sorted rather than hashed, so that chosen terms cannot make this slow.
+        Set<Pair> distinct = new TreeSet<>(Comparator.comparing(Pair::key).thenComparing(Pair::value));
+        for (Pair entry : entries) distinct.add(normalize(lowerCase(entry.key()), entry.value()));
+        return List.copyOf(distinct);
+    }
+
+    private static Pair normalize(Bytes name, Bytes term) {
+        String text = name.toUtf8();
+        if (text.endsWith("_bin")) return new Pair(name, term);
+        if (!text.endsWith("_int")) {
+            throw refusal(
+                    "unknown_field_type," + Errors.binary(name), "Unknown field type for field: '%s'.".formatted(name));
+        }
+        Matcher number = INTEGER.matcher(ISO_8859_1.decode(term.asBuffer()));
+        if (!number.matches()) {
+            throw refusal(
+                    "field_parsing_failed,{" + Errors.binary(name) + "," + Errors.binary(term) + "}",
+                    "Could not parse field '%s', value '%s'.".formatted(name, term));
+        }
+        String sign = number.group(1) == null ? "" : "-";
+        return new Pair(name, Bytes.utf8(number.group(2).isEmpty() ? "0" : sign + number.group(2)));
+    }
+
+    /** Changes only ASCII letters, as a name may be any bytes. */
+    private static Bytes lowerCase(Bytes name) {
+        byte[] lower = name.toArray();
+        for (int i = 0; i < lower.length; i++) {
+            if (lower[i] >= 'A' && lower[i] <= 'Z') lower[i] = (byte) Character.toLowerCase(lower[i]);
+        }
+        return Bytes.wrap(lower);
+    }
+
+    private static RequestException refusal(String reason, String text) {
+        return new RequestException(Category.INVALID, "{precommit_fail,[{" + reason + "}]}", text);
+    }
+}

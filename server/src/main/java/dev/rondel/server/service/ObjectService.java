@@ -1,0 +1,158 @@
+package dev.rondel.server.service;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.rondel.config.BucketProps;
+import dev.rondel.config.DataType;
+import dev.rondel.crdt.Kind;
+import dev.rondel.crdt.Operation;
+import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.ring.Loop;
+import dev.rondel.server.service.Siblings.Version;
+import dev.rondel.server.stats.Stats;
+import dev.rondel.vnode.Content;
+import dev.rondel.vnode.Key;
+import dev.rondel.vnode.StoredObject;
+import dev.rondel.vnode.WriteOptions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Get, put and delete. */
+public final class ObjectService {
+    private static final StoredObject NOTHING = new StoredObject(null, List.of(), false);
+
+    /** @param asis whether to do nothing if the vclock is the current one */
+    public record Put(
+            Content content, @Nullable Bytes vclock, Conditions conditions, boolean asis, boolean returnBody) {}
+
+    private final Loop loop;
+    private final Calls calls;
+    private final PropertyService properties;
+    private final Stats stats;
+    private final Limits limits;
+
+    ObjectService(Loop loop, Calls calls, PropertyService properties, Stats stats, Limits limits) {
+        this.loop = loop;
+        this.calls = calls;
+        this.properties = properties;
+        this.stats = stats;
+        this.limits = limits;
+    }
+
+    public CompletableFuture<Siblings> get(Key key, Options options) {
+        BucketProps props = properties.forObject(key);
+        return calls.get(key, options.forRead(props)).thenApply(stored -> {
+            Siblings found = siblings(stored, props);
+            if (found.isLive())
+                stats.objectRead(found.valueBytes(), found.versions().size());
+            return found;
+        });
+    }
+
+    /** Gives the resulting siblings if the put asks for them. */
+    public CompletableFuture<Optional<Siblings>> put(Key key, Put put, Options options) {
+        BucketProps props = properties.forObject(key);
+        DataType dataType = props.dataType();
+        if (dataType != null) {
+            throw RequestException.invalid("bucket type '%s' holds the data type %s; use a data type update, not a put"
+                    .formatted(key.bucket().type(), dataType.word()));
+        }
+        Content content = toStore(put.content);
+        WriteOptions write = options.forWrite(props);
+        Bytes vclock = Options.unlessEmpty(put.vclock);
+        if (put.conditions.isEmpty() && !put.asis) return store(key, props, content, vclock, write, put.returnBody);
+
+        return calls.get(key, options.forRead(props))
+                .exceptionally(thrown -> {
+                    // As in Riak, "only if absent" lets the write through when the read fails.
+                    if (put.conditions.asksOnlyNoneMatch()) return NOTHING;
+                    throw RequestException.of(thrown);
+                })
+                .thenCompose(stored -> {
+                    Siblings current = siblings(stored, props);
+                    put.conditions.check(current);
+                    if (put.asis && current.vclock().equals(vclock)) {
+                        return completedFuture(put.returnBody ? Optional.of(current) : Optional.empty());
+                    }
+                    // Creating a deleted key anew replaces the tombstones just read, which would else be siblings.
+                    Bytes seen = vclock == null && !current.isLive() ? stored.vclock() : vclock;
+                    return store(key, props, content, seen, write, put.returnBody);
+                });
+    }
+
+    /** Gives false if no vclock was sent and there was nothing to delete. */
+    public CompletableFuture<Boolean> delete(
+            Key key, @Nullable Bytes sentVclock, Conditions conditions, Options options) {
+        BucketProps props = properties.forObject(key);
+        WriteOptions write = options.forDelete(props);
+        Bytes vclock = Options.unlessEmpty(sentVclock);
+        boolean mayHoldCounter = key.bucket().hasDefaultType() && props.allowMult();
+        if (vclock != null && conditions.isEmpty() && !mayHoldCounter) {
+            return remove(key, props, props.dataType() != null, vclock, write);
+        }
+        return calls.get(key, options.forReadToDelete(props)).thenCompose(stored -> {
+            Siblings current = siblings(stored, props);
+            conditions.check(current);
+            if (vclock == null && !current.isLive()) return completedFuture(false);
+            boolean clears = props.dataType() != null || stored.holdsDataType();
+            return remove(key, props, clears, vclock != null ? vclock : current.vclock(), write);
+        });
+    }
+
+    private CompletableFuture<Boolean> remove(
+            Key key, BucketProps props, boolean clears, Bytes vclock, WriteOptions write) {
+        CompletableFuture<Bytes> removed = clears
+                ? calls.update(key, Kinds.of(props), new Operation.Clear(), vclock, write)
+                : calls.put(key, Content.tombstone(loop.wallMicros()), vclock, write);
+        return removed.thenApply(unused -> true);
+    }
+
+    private CompletableFuture<Optional<Siblings>> store(
+            Key key,
+            BucketProps props,
+            Content content,
+            @Nullable Bytes vclock,
+            WriteOptions write,
+            boolean returnBody) {
+        CompletableFuture<Bytes> stored = calls.put(key, content, vclock, write);
+        if (!returnBody) return stored.thenApply(unused -> Optional.empty());
+        return stored.thenCompose(
+                        written -> RequestException.readBack(key, calls.get(key, Options.toReadBack(write, written))))
+                .thenApply(result -> Optional.of(siblings(result, props)));
+    }
+
+    private Content toStore(Content sent) {
+        if (sent.value().length() > limits.maxObjectBytes())
+            throw Errors.tooLarge(sent.value().length());
+        return new Content(
+                sent.value(),
+                sent.contentType(),
+                sent.charset(),
+                sent.contentEncoding(),
+                sent.links(),
+                sent.userMeta(),
+                Indexes.normalize(sent.indexes()),
+                sent.deleted(),
+                loop.wallMicros());
+    }
+
+    private static Siblings siblings(StoredObject stored, BucketProps props) {
+        Bytes vclock = Objects.requireNonNullElse(stored.vclock(), Bytes.EMPTY);
+        List<Version> versions = new ArrayList<>(stored.siblings().size() + 1);
+        for (StoredObject.Sibling sibling : stored.siblings()) {
+            versions.add(new Version(Tokens.vtag(sibling.dot()), sibling.content()));
+        }
+        if (stored.holdsDataType()) versions.add(new Version(Tokens.vtag(vclock), standIn(Kinds.of(props))));
+        return new Siblings(vclock, versions);
+    }
+
+    /** Lets a client get a data type's vclock, as some do before they delete. */
+    private static Content standIn(Kind kind) {
+        Bytes contentType = Bytes.utf8("application/riak_" + Kinds.word(kind));
+        return new Content(Bytes.EMPTY, contentType, null, null, List.of(), List.of(), List.of(), false, 0);
+    }
+}

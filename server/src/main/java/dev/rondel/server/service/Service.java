@@ -1,0 +1,128 @@
+package dev.rondel.server.service;
+
+import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.ring.Cluster;
+import dev.rondel.ring.Loop;
+import dev.rondel.ring.Member;
+import dev.rondel.ring.NodeId;
+import dev.rondel.ring.Ring;
+import dev.rondel.server.stats.Stats;
+import dev.rondel.vnode.Database;
+import dev.rondel.vnode.Key;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * All that a node does for its clients, whichever protocol they speak. Used only on the loop. A call that cannot be
+ * served throws a {@link RequestException}, or gives a future that fails with one.
+ */
+public final class Service {
+    /** The Riak release whose interface is served. Clients choose their features by it. */
+    public static final String RIAK_VERSION = "3.2.0";
+
+    private final Loop loop;
+    private final Cluster cluster;
+    private final Database database;
+    private final Limits limits;
+    private final Stats meter;
+    private final Admission admission;
+    private final PropertyService properties;
+    private final ObjectService objects;
+    private final DataTypeService dataTypes;
+
+    public Service(Loop loop, Cluster cluster, Database database, Limits limits) {
+        this.loop = loop;
+        this.cluster = cluster;
+        this.database = database;
+        this.limits = limits;
+        this.meter = new Stats(loop, database.counts());
+        this.admission = new Admission(limits);
+        this.properties = new PropertyService(cluster);
+        Calls calls = new Calls(loop, database, meter);
+        this.objects = new ObjectService(loop, calls, properties, meter, limits);
+        this.dataTypes = new DataTypeService(calls, properties, admission, limits);
+    }
+
+    public ObjectService objects() {
+        return objects;
+    }
+
+    public DataTypeService dataTypes() {
+        return dataTypes;
+    }
+
+    public PropertyService properties() {
+        return properties;
+    }
+
+    public Admission admission() {
+        return admission;
+    }
+
+    /** Where the front ends record what they do. */
+    public Stats meter() {
+        return meter;
+    }
+
+    public Limits limits() {
+        return limits;
+    }
+
+    public Loop loop() {
+        return loop;
+    }
+
+    public NodeId node() {
+        return cluster.self();
+    }
+
+    /** For a write that names no key. */
+    public Bytes newKeyName() {
+        return Tokens.random(loop.random());
+    }
+
+    public List<Database.Replica> preflist(Key key) {
+        return database.preflist(key, properties.forObject(key).nVal());
+    }
+
+    /** A snapshot of the statistics: Longs, Strings and lists of Strings. */
+    public SortedMap<String, Object> stats() {
+        Ring ring = cluster.state().ring();
+        SortedMap<String, Object> stats = meter.snapshot();
+        stats.put("requests_active", (long) admission.running());
+        stats.put("request_bytes_active", admission.heldBytes());
+        stats.put("nodename", node().toString());
+        stats.put(
+                "connected_nodes",
+                names(cluster.state().members().stream()
+                        .map(Member::node)
+                        .filter(other -> !other.equals(node()) && cluster.isReachable(other))));
+        stats.put("ring_members", names(ring.members().stream()));
+        stats.put("ring_num_partitions", (long) ring.size());
+        stats.put("ring_creation_size", (long) ring.size());
+        stats.put(
+                "ring_ownership",
+                ring.members().stream()
+                        .map(member -> "{'" + member + "'," + ring.vnodeCount(member, 1) + "}")
+                        .collect(Collectors.joining(",", "[", "]")));
+        stats.put("storage_backend", "rondel_log");
+        stats.put("riak_kv_version", RIAK_VERSION);
+        // Monitoring written for Riak expects these, and a node that serves no listings or index queries does none.
+        for (String idle : List.of(
+                "index_fsm_active",
+                "list_fsm_active",
+                "vnode_index_reads",
+                "vnode_index_reads_total",
+                "vnode_index_writes",
+                "vnode_index_writes_total")) {
+            stats.put(idle, 0L);
+        }
+        return stats;
+    }
+
+    private static List<String> names(Stream<NodeId> nodes) {
+        return nodes.map(NodeId::toString).toList();
+    }
+}
