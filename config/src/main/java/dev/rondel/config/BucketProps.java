@@ -128,7 +128,8 @@ public final class BucketProps {
     }
 
     /** What must be set for the property to mean anything here, or null if it does. */
-    @Nullable String unmetNeedOf(Prop prop) {
+    @Nullable
+    String unmetNeedOf(Prop prop) {
         return switch (prop) {
             case HLL_PRECISION -> dataType() == DataType.HLL ? null : "datatype hll";
             case COMPOSITION -> dataType() != null ? null : "a datatype";
@@ -141,7 +142,8 @@ public final class BucketProps {
         };
     }
 
-    @Nullable Object find(Prop prop) {
+    @Nullable
+    Object find(Prop prop) {
         Object value = overrides.get(prop);
         return value != null ? value : prop.fallback;
     }

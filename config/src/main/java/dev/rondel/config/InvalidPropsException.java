@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 public final class InvalidPropsException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    record Problem(String property, String complaint, @Nullable String riakTerm) {
+    record Problem(
+            String property, String complaint, @Nullable String riakTerm) {
         Problem(String property, String complaint) {
             this(property, complaint, null);
         }

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  */
 record Kind(String rule, @Nullable String riakTerm, Reader reader) {
     interface Reader {
-        @Nullable Object read(Object plain);
+        @Nullable
+        Object read(Object plain);
     }
 
     static final Kind BOOLEAN = new Kind("use true or false", "not_boolean", plain -> switch (text(plain)) {
@@ -65,7 +66,8 @@ record Kind(String rule, @Nullable String riakTerm, Reader reader) {
         return plain.toString().strip().toLowerCase(Locale.ROOT);
     }
 
-    @Nullable Object read(@Nullable Object plain) {
+    @Nullable
+    Object read(@Nullable Object plain) {
         return plain == null ? null : reader.read(plain);
     }
 

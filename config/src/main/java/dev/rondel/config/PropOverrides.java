@@ -41,7 +41,8 @@ public final class PropOverrides {
                 continue;
             }
             Object value = prop.kind.read(plain.get(name));
-            if (value == null) problems.add(new Problem(name, prop.kind.refusal(plain.get(name)), prop.kind.riakTerm()));
+            if (value == null)
+                problems.add(new Problem(name, prop.kind.refusal(plain.get(name)), prop.kind.riakTerm()));
             else if (prop.scope != Prop.Scope.NONE) values.put(prop, value);
         }
         InvalidPropsException.throwIfAny(problems);
@@ -82,7 +83,8 @@ public final class PropOverrides {
         return plain;
     }
 
-    @Nullable Object get(Prop prop) {
+    @Nullable
+    Object get(Prop prop) {
         return values.get(prop);
     }
 

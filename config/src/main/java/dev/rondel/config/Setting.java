@@ -6,6 +6,8 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The table of node settings. */
 @SuppressWarnings("ImmutableEnumChecker") // Kinds are immutable, which their type cannot show.
@@ -34,6 +36,13 @@ enum Setting {
         this.key = key;
         this.kind = kind;
         this.fallback = fallback;
+    }
+
+    static @Nullable Setting keyed(String key) {
+        return Stream.of(values())
+                .filter(setting -> setting.key.equals(key))
+                .findFirst()
+                .orElse(null);
     }
 
     private static Kind endpoint() {

@@ -61,15 +61,14 @@ final class SettingsReader {
     }
 
     private void read(String key, ConfigValue value) {
-        int index = KEYS.indexOf(key);
+        Setting setting = Setting.keyed(key);
         if (key.equals(DEFAULT_TYPE)) {
             BucketProps defaults = BucketProps.ofDefaultType(PropOverrides.NONE);
             defaultType = readProps(key, value, props -> PropRules.checkChange(defaults, props));
         } else if (key.equals(BUCKET_TYPES)) {
             if (value instanceof ConfigObject types) new TreeMap<>(types).forEach(this::readType);
             else refuse(value, key + " must be a block, such as { carts { datatype = map } }");
-        } else if (index >= 0) {
-            Setting setting = Setting.values()[index];
+        } else if (setting != null) {
             Object typed = setting.kind.read(value.unwrapped());
             if (typed != null) values.put(setting, typed);
             else refuse(value, key + " " + setting.kind.refusal(value.unwrapped()));

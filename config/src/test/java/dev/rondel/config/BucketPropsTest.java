@@ -131,9 +131,11 @@ class BucketPropsTest {
     @Test
     void refusalsHaveRiaksTerms() {
         assertThatThrownBy(() -> props("n_val=0 allow_mult=maybe r=0 dw=0"))
-                .isInstanceOfSatisfying(InvalidPropsException.class, e -> assertThat(e.riakMessage())
-                        .isEqualTo("Invalid bucket properties: "
-                                + "[{allow_mult,not_boolean},{n_val,not_integer},{r,not_valid_quorum}]"));
+                .isInstanceOfSatisfying(
+                        InvalidPropsException.class,
+                        e -> assertThat(e.riakMessage())
+                                .isEqualTo("Invalid bucket properties: "
+                                        + "[{allow_mult,not_boolean},{n_val,not_integer},{r,not_valid_quorum}]"));
     }
 
     @Test

@@ -48,7 +48,8 @@ public enum AdminCommand {
             if (given >= required && given <= names.size()) return command;
             throw new IllegalArgumentException("wrong number of arguments; write: " + command.synopsis());
         }
-        List<String> phrases = Stream.of(values()).map(command -> command.phrase).toList();
+        List<String> phrases =
+                Stream.of(values()).map(command -> command.phrase).toList();
         String typed = String.join(" ", words.subList(0, Math.min(2, words.size())));
         throw new IllegalArgumentException(
                 "'%s' is not an admin command; %s".formatted(Words.shown(typed), Words.suggestion(typed, phrases)));

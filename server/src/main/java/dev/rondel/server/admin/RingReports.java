@@ -88,7 +88,8 @@ final class RingReports {
     }
 
     Result ringReady() {
-        List<String> members = names(state().members().stream().map(Member::node).toList());
+        List<String> members =
+                names(state().members().stream().map(Member::node).toList());
         String line;
         if (isReady()) line = "TRUE All nodes agree on the ring " + members;
         else if (unreachable().isEmpty()) line = "FALSE This node has not caught up with the others";
@@ -130,7 +131,8 @@ final class RingReports {
         List<String> lines = new ArrayList<>(List.of(heading(title), "Status     Ring    Pending    Node", RULE));
         for (Member member : state().members()) {
             NodeId node = member.node();
-            lines.add("%-9s %6s    %6s    '%s'".formatted(word(member), percent(now, node), percent(pending, node), node));
+            lines.add("%-9s %6s    %6s    '%s'"
+                    .formatted(word(member), percent(now, node), percent(pending, node), node));
         }
         lines.add(RULE);
         lines.add("Valid:%d / Leaving:%d / Exiting:%d / Joining:%d / Down:%d"

@@ -39,6 +39,8 @@ final class TypeReports {
     }
 
     private static Object erlangTerm(Object value) {
-        return value instanceof Map<?, ?> function ? "{" + function.get("mod") + "," + function.get("fun") + "}" : value;
+        return value instanceof Map<?, ?> function
+                ? "{" + function.get("mod") + "," + function.get("fun") + "}"
+                : value;
     }
 }
