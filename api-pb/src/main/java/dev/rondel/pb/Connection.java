@@ -119,16 +119,19 @@ public final class Connection implements Closeable {
     }
 
     public DtFetchResp fetch(DtFetchReq request) throws IOException {
-        return call(MessageCode.DT_FETCH_REQ, request, MessageCode.DT_FETCH_RESP).parse(DtFetchResp.parser());
+        return call(MessageCode.DT_FETCH_REQ, request, MessageCode.DT_FETCH_RESP)
+                .parse(DtFetchResp.parser());
     }
 
     public DtUpdateResp update(DtUpdateReq request) throws IOException {
-        return call(MessageCode.DT_UPDATE_REQ, request, MessageCode.DT_UPDATE_RESP).parse(DtUpdateResp.parser());
+        return call(MessageCode.DT_UPDATE_REQ, request, MessageCode.DT_UPDATE_RESP)
+                .parse(DtUpdateResp.parser());
     }
 
     /** Reads part of a data type. */
     public DtQueryResp query(DtQueryReq request) throws IOException {
-        return call(MessageCode.DT_QUERY_REQ, request, MessageCode.DT_QUERY_RESP).parse(DtQueryResp.parser());
+        return call(MessageCode.DT_QUERY_REQ, request, MessageCode.DT_QUERY_RESP)
+                .parse(DtQueryResp.parser());
     }
 
     /** Runs the command made of the words that follow {@code rondel admin}. */
@@ -143,7 +146,9 @@ public final class Connection implements Closeable {
     }
 
     private RpbBucketProps props(MessageCode code, MessageLite request) throws IOException {
-        return call(code, request, MessageCode.GET_BUCKET_RESP).parse(RpbGetBucketResp.parser()).getProps();
+        return call(code, request, MessageCode.GET_BUCKET_RESP)
+                .parse(RpbGetBucketResp.parser())
+                .getProps();
     }
 
     private Frame call(MessageCode code, @Nullable MessageLite request, MessageCode replyCode) throws IOException {

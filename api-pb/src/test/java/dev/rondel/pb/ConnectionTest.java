@@ -38,15 +38,20 @@ class ConnectionTest {
     void sendsARequestAndReadsItsReply() throws IOException {
         answer("00000006" + "8d" + "0a0178" + "1801");
 
-        assertThat(connection.admin(List.of("a"))).isEqualTo(AdminResp.newBuilder().setText("x").setOk(true).build());
-        assertThat(server.getInputStream().readNBytes(8)).asHexString().isEqualToIgnoringCase("00000004" + "8c" + "0a0161");
+        assertThat(connection.admin(List.of("a")))
+                .isEqualTo(AdminResp.newBuilder().setText("x").setOk(true).build());
+        assertThat(server.getInputStream().readNBytes(8))
+                .asHexString()
+                .isEqualToIgnoringCase("00000004" + "8c" + "0a0161");
     }
 
     @Test
     void staysUsableAfterAnErrorReply() throws IOException {
         answer("00000007000a026e6f1000" + "0000000102");
 
-        assertThatThrownBy(connection::ping).isInstanceOf(ErrorReplyException.class).hasMessage("no");
+        assertThatThrownBy(connection::ping)
+                .isInstanceOf(ErrorReplyException.class)
+                .hasMessage("no");
         connection.ping();
     }
 

@@ -23,14 +23,19 @@ class FramingTest {
     private static final int LIMIT = 1000;
 
     @Property(seed = "1", tries = 200)
-    void framesSurviveBeingCutAnywhere(@ForAll @Size(max = 8) List<@Size(max = LIMIT - 1) byte[]> bodies, @ForAll @IntRange(min = 1, max = 300) int cut) {
+    void framesSurviveBeingCutAnywhere(
+            @ForAll @Size(max = 8) List<@Size(max = LIMIT - 1) byte[]> bodies,
+            @ForAll @IntRange(min = 1, max = 300) int cut) {
         ByteBuf wire = Unpooled.buffer();
         bodies.forEach(body -> wire.writeInt(body.length + 1).writeByte(200).writeBytes(body));
         EmbeddedChannel channel = new EmbeddedChannel(new FrameDecoder(LIMIT));
 
         while (wire.isReadable()) channel.writeInbound(wire.readRetainedSlice(Math.min(cut, wire.readableBytes())));
 
-        assertThat(channel.inboundMessages()).containsExactlyElementsOf(bodies.stream().map(body -> new Frame(200, ByteString.copyFrom(body))).toList());
+        assertThat(channel.inboundMessages())
+                .containsExactlyElementsOf(bodies.stream()
+                        .map(body -> new Frame(200, ByteString.copyFrom(body)))
+                        .toList());
         assertThat(wire.refCnt()).as("every piece is released").isOne();
     }
 
@@ -47,8 +52,11 @@ class FramingTest {
     void refusesABadLengthAtOnceAndDropsWhatFollows(int length) {
         EmbeddedChannel channel = new EmbeddedChannel(new FrameDecoder(LIMIT));
 
-        assertThatThrownBy(() -> channel.writeInbound(Unpooled.buffer().writeInt(1).writeByte(1).writeInt(length)))
-                .isInstanceOfSatisfying(FrameLengthException.class, e -> assertThat(e.length()).isEqualTo(Integer.toUnsignedLong(length)));
+        assertThatThrownBy(() -> channel.writeInbound(
+                        Unpooled.buffer().writeInt(1).writeByte(1).writeInt(length)))
+                .isInstanceOfSatisfying(
+                        FrameLengthException.class,
+                        e -> assertThat(e.length()).isEqualTo(Integer.toUnsignedLong(length)));
         channel.writeInbound(Unpooled.buffer().writeInt(1).writeByte(7));
 
         assertThat(channel.inboundMessages()).containsExactly(new Frame(1, ByteString.EMPTY));
@@ -56,16 +64,22 @@ class FramingTest {
 
     @Test
     void encodesTheBytesThatRiakClientsExpect() {
-        var error = RpbErrorResp.newBuilder().setErrmsg(ByteString.copyFromUtf8("no")).setErrcode(0).build();
+        var error = RpbErrorResp.newBuilder()
+                .setErrmsg(ByteString.copyFromUtf8("no"))
+                .setErrcode(0)
+                .build();
 
-        assertThat(hex(FrameEncoder.encode(ByteBufAllocator.DEFAULT, MessageCode.ERROR_RESP, error))).isEqualTo("00000007" + "00" + "0a026e6f" + "1000");
-        assertThat(hex(FrameEncoder.encode(ByteBufAllocator.DEFAULT, MessageCode.PING_RESP, null))).isEqualTo("0000000102");
+        assertThat(hex(FrameEncoder.encode(ByteBufAllocator.DEFAULT, MessageCode.ERROR_RESP, error)))
+                .isEqualTo("00000007" + "00" + "0a026e6f" + "1000");
+        assertThat(hex(FrameEncoder.encode(ByteBufAllocator.DEFAULT, MessageCode.PING_RESP, null)))
+                .isEqualTo("0000000102");
     }
 
     @Test
     void refusesABodyThatLacksARequiredField() {
         assertThatThrownBy(() -> new Frame(9, ByteString.fromHex("0a0162")).parse(RpbGetReq.parser()))
-                .isInstanceOf(InvalidProtocolBufferException.class).hasMessageContaining("key");
+                .isInstanceOf(InvalidProtocolBufferException.class)
+                .hasMessageContaining("key");
     }
 
     private static String hex(ByteBuf frame) {

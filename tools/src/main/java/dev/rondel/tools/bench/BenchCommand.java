@@ -1,10 +1,10 @@
 package dev.rondel.tools.bench;
 
-import dev.rondel.pb.RpbGetBucketTypeReq;
 import com.google.protobuf.ByteString;
 import dev.rondel.config.Endpoint;
 import dev.rondel.pb.Connection;
 import dev.rondel.pb.ErrorReplyException;
+import dev.rondel.pb.RpbGetBucketTypeReq;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.net.InetSocketAddress;
@@ -19,12 +19,17 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** {@code rondel bench}. Progress goes to standard error and the result to standard output. */
-@Command(name = "bench", sortOptions = false, description = {
-    "Load a Rondel or Riak cluster, then check everything that it acknowledged.",
-    "Each run writes to a new bucket, named bench-..., and leaves its data there. The exit code is 1 if the check fails."})
+@Command(
+        name = "bench",
+        sortOptions = false,
+        description = {
+            "Load a Rondel or Riak cluster, then check everything that it acknowledged.",
+            "Each run writes to a new bucket, named bench-..., and leaves its data there. The exit code is 1 if the check fails."
+        })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 public final class BenchCommand implements Callable<Integer> {
-    private static final List<Endpoint> DEV_NODES = List.of(new Endpoint("127.0.0.1", 8087), new Endpoint("127.0.0.1", 8187), new Endpoint("127.0.0.1", 8287));
+    private static final List<Endpoint> DEV_NODES =
+            List.of(new Endpoint("127.0.0.1", 8087), new Endpoint("127.0.0.1", 8187), new Endpoint("127.0.0.1", 8287));
 
     /** The run cannot begin, for the reason in the message. */
     private static final class NotReadyException extends Exception {
@@ -64,18 +69,27 @@ public final class BenchCommand implements Callable<Integer> {
         ProgressLine progress = new ProgressLine(err());
         try (Driver driver = new Driver(options.inFlight, progress)) {
             int connections = Objects.requireNonNullElse(options.connections, Math.max(options.inFlight, nodes.size()));
-            RiakPool pool = RiakPool.connect(driver.loop(), nodes.stream().map(BenchCommand::address).toList(), connections, options.timeout);
+            RiakPool pool = RiakPool.connect(
+                    driver.loop(), nodes.stream().map(BenchCommand::address).toList(), connections, options.timeout);
             RiakBucket bucket = new RiakBucket(pool, options.bucketType());
             Workload workload = options.workload.create(bucket, options);
 
             Verdict preload = driver.preload(workload, options.timeout);
             if (!preload.passed()) {
-                throw new NotReadyException("%d of %d keys could not be preloaded: %s".formatted(preload.failed(), preload.steps(), String.join("; ", preload.reasons())));
+                throw new NotReadyException("%d of %d keys could not be preloaded: %s"
+                        .formatted(preload.failed(), preload.steps(), String.join("; ", preload.reasons())));
             }
-            driver.run("warm-up", workload, Limit.of(options.warmUp));
-            Measurement run = driver.run(options.workload.toString(), workload, options.limit());
+            driver.run("warm-up", workload::next, Limit.of(options.warmUp));
+            Measurement run = driver.run(options.workload.toString(), workload::next, options.limit());
             Verdict check = driver.check(workload, options.timeout);
-            return new Report(options.workload.toString(), options.bucketType(), bucket.name(), Math.min(connections, nodes.size()), options.inFlight, run, check);
+            return new Report(
+                    options.workload.toString(),
+                    options.bucketType(),
+                    bucket.name(),
+                    Math.min(connections, nodes.size()),
+                    options.inFlight,
+                    run,
+                    check);
         } finally {
             progress.erase();
         }
@@ -95,7 +109,9 @@ public final class BenchCommand implements Callable<Integer> {
             }
         }
         if (answering.isEmpty()) {
-            throw new NotReadyException("no node answers at %s; start 'rondel dev' or give the nodes' Protocol Buffers addresses with --nodes".formatted(candidates));
+            throw new NotReadyException(
+                    "no node answers at %s; start 'rondel dev' or give the nodes' Protocol Buffers addresses with --nodes"
+                            .formatted(candidates));
         }
         return named ? candidates : answering;
     }
@@ -106,10 +122,13 @@ public final class BenchCommand implements Callable<Integer> {
         String remedy = "; use --type to name an active one with " + describe(needed);
         try {
             var request = RpbGetBucketTypeReq.newBuilder().setType(ByteString.copyFromUtf8(type));
-            String datatype = connection.typeProps(request.build()).getDatatype().toStringUtf8();
-            if (!datatype.equals(needed)) throw new NotReadyException("bucket type '%s' has %s".formatted(type, describe(datatype)) + remedy);
+            String datatype =
+                    connection.typeProps(request.build()).getDatatype().toStringUtf8();
+            if (!datatype.equals(needed))
+                throw new NotReadyException("bucket type '%s' has %s".formatted(type, describe(datatype)) + remedy);
         } catch (ErrorReplyException e) {
-            throw new NotReadyException("bucket type '%s' cannot be used (%s)".formatted(type, e.getMessage()) + remedy);
+            throw new NotReadyException(
+                    "bucket type '%s' cannot be used (%s)".formatted(type, e.getMessage()) + remedy);
         }
     }
 

@@ -19,44 +19,95 @@ final class BenchOptions {
     private static final int MAX_IN_FLIGHT = 100_000;
     private static final int MAX_VALUE_SIZE = 1 << 29;
 
-    @Parameters(paramLabel = "WORKLOAD", defaultValue = "mixed", converter = ToKind.class,
-            description = {"insert: write new keys", "read: read preloaded keys", "mixed (the default): half reads, half read-then-write",
-                "counter: increment counters", "set: add members to sets", "map: increment counters in maps"})
+    @Parameters(
+            paramLabel = "WORKLOAD",
+            defaultValue = "mixed",
+            converter = ToKind.class,
+            description = {
+                "insert: write new keys",
+                "read: read preloaded keys",
+                "mixed (the default): half reads, half read-then-write",
+                "counter: increment counters",
+                "set: add members to sets",
+                "map: increment counters in maps"
+            })
     WorkloadKind workload;
 
-    @Option(names = {"--nodes", "--node"}, paramLabel = "HOST:PORT", split = ",", converter = ToEndpoint.class,
+    @Option(
+            names = {"--nodes", "--node"},
+            paramLabel = "HOST:PORT",
+            split = ",",
+            converter = ToEndpoint.class,
             description = "Protocol Buffers addresses. Default: those of the three nodes of 'rondel dev' that answer.")
     List<Endpoint> nodes = new ArrayList<>();
 
     @Option(names = "--type", paramLabel = "NAME", description = "Bucket type. Default: plain, counters, sets or maps.")
-    @Nullable String type;
+    @Nullable
+    String type;
 
-    @Option(names = "--duration", paramLabel = "TIME", converter = ToDuration.class, description = "How long to measure, such as 30s or 5m. Default: 10s.")
-    @Nullable Duration duration;
+    @Option(
+            names = "--duration",
+            paramLabel = "TIME",
+            converter = ToDuration.class,
+            description = "How long to measure, such as 30s or 5m. Default: 10s.")
+    @Nullable
+    Duration duration;
 
     @Option(names = "--operations", paramLabel = "N", description = "Measure this many operations instead.")
-    @Nullable Integer operations;
+    @Nullable
+    Integer operations;
 
-    @Option(names = "--warm-up", paramLabel = "TIME", defaultValue = "3s", converter = ToDuration.class, description = "Unmeasured load first. Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--warm-up",
+            paramLabel = "TIME",
+            defaultValue = "3s",
+            converter = ToDuration.class,
+            description = "Unmeasured load first. Default: ${DEFAULT-VALUE}.")
     Duration warmUp;
 
-    @Option(names = "--in-flight", paramLabel = "N", defaultValue = "64", description = "Requests under way at once. Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--in-flight",
+            paramLabel = "N",
+            defaultValue = "64",
+            description = "Requests under way at once. Default: ${DEFAULT-VALUE}.")
     int inFlight;
 
-    @Option(names = "--connections", paramLabel = "N", description = "Over all nodes. Default: one for each request in flight; with fewer, requests are pipelined.")
-    @Nullable Integer connections;
+    @Option(
+            names = "--connections",
+            paramLabel = "N",
+            description =
+                    "Over all nodes. Default: one for each request in flight; with fewer, requests are pipelined.")
+    @Nullable
+    Integer connections;
 
-    @Option(names = "--value-size", paramLabel = "BYTES", defaultValue = "1024", description = "Of each object. Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--value-size",
+            paramLabel = "BYTES",
+            defaultValue = "1024",
+            description = "Of each object. Default: ${DEFAULT-VALUE}.")
     int valueSize;
 
-    @Option(names = "--keys", paramLabel = "N", defaultValue = "10000", description = "Keys to spread the load over, except for insert. Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--keys",
+            paramLabel = "N",
+            defaultValue = "10000",
+            description = "Keys to spread the load over, except for insert. Default: ${DEFAULT-VALUE}.")
     int keys;
 
-    @Option(names = "--fields", paramLabel = "N", defaultValue = "10", description = "Counters in each map. Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--fields",
+            paramLabel = "N",
+            defaultValue = "10",
+            description = "Counters in each map. Default: ${DEFAULT-VALUE}.")
     int fields;
 
-    @Option(names = "--timeout", paramLabel = "TIME", defaultValue = "10s", converter = ToDuration.class,
-            description = "How long to wait for a reply, and to retry a final check that makes no progress. Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--timeout",
+            paramLabel = "TIME",
+            defaultValue = "10s",
+            converter = ToDuration.class,
+            description =
+                    "How long to wait for a reply, and to retry a final check that makes no progress. Default: ${DEFAULT-VALUE}.")
     Duration timeout;
 
     @Option(names = "--json", description = "Print the result as one JSON object.")
@@ -64,7 +115,8 @@ final class BenchOptions {
 
     /** Throws IllegalArgumentException naming the first option that is out of range. */
     void validate() {
-        if (duration != null && operations != null) throw new IllegalArgumentException("give --duration or --operations, not both");
+        if (duration != null && operations != null)
+            throw new IllegalArgumentException("give --duration or --operations, not both");
         if (duration != null && duration.isZero()) throw new IllegalArgumentException("--duration must be above 0");
         if (timeout.toMillis() == 0) throw new IllegalArgumentException("--timeout must be above 0");
         requireRange("--operations", operations, 1, Integer.MAX_VALUE / 2);
@@ -80,20 +132,26 @@ final class BenchOptions {
     }
 
     Limit limit() {
-        return operations != null ? Limit.ofOperations(operations) : Limit.of(Objects.requireNonNullElse(duration, Duration.ofSeconds(10)));
+        return operations != null
+                ? Limit.ofOperations(operations)
+                : Limit.of(Objects.requireNonNullElse(duration, Duration.ofSeconds(10)));
     }
 
     private static void requireRange(String option, @Nullable Integer value, int least, int most) {
         if (value != null && (value < least || value > most)) {
-            throw new IllegalArgumentException("%s must be from %d to %d, not %d".formatted(option, least, most, value));
+            throw new IllegalArgumentException(
+                    "%s must be from %d to %d, not %d".formatted(option, least, most, value));
         }
     }
 
     static final class ToKind implements ITypeConverter<WorkloadKind> {
         @Override
         public WorkloadKind convert(String text) {
-            return Arrays.stream(WorkloadKind.values()).filter(kind -> kind.name().equalsIgnoreCase(text)).findAny()
-                    .orElseThrow(() -> new TypeConversionException("'%s' is not one of %s".formatted(text, List.of(WorkloadKind.values()))));
+            return Arrays.stream(WorkloadKind.values())
+                    .filter(kind -> kind.name().equalsIgnoreCase(text))
+                    .findAny()
+                    .orElseThrow(() -> new TypeConversionException(
+                            "'%s' is not one of %s".formatted(text, List.of(WorkloadKind.values()))));
         }
     }
 
@@ -111,7 +169,8 @@ final class BenchOptions {
         public Duration convert(String text) {
             try {
                 Duration time = Duration.parse("PT" + text + (text.matches("[\\d.]+") ? "s" : ""));
-                if (time.isNegative() || time.toHours() > 24) throw new TypeConversionException("'%s' is not from 0s to 24h".formatted(text));
+                if (time.isNegative() || time.toHours() > 24)
+                    throw new TypeConversionException("'%s' is not from 0s to 24h".formatted(text));
                 return time;
             } catch (DateTimeParseException e) {
                 throw new TypeConversionException("'%s' is not a time such as 0.5s, 30s, 5m or 1h".formatted(text));

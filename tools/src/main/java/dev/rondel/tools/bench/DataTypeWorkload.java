@@ -1,5 +1,6 @@
 package dev.rondel.tools.bench;
 
+import com.google.protobuf.ByteString;
 import dev.rondel.pb.CounterOp;
 import dev.rondel.pb.DtOp;
 import dev.rondel.pb.DtValue;
@@ -8,7 +9,6 @@ import dev.rondel.pb.MapField;
 import dev.rondel.pb.MapOp;
 import dev.rondel.pb.MapUpdate;
 import dev.rondel.pb.SetOp;
-import com.google.protobuf.ByteString;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -62,7 +62,8 @@ public final class DataTypeWorkload implements Workload {
 
     @Override
     public Steps checks() {
-        return Steps.upTo(Math.min(keys, attempted), key -> bucket.fetch(name(key)).thenAccept(value -> check(key, value)));
+        return Steps.upTo(
+                Math.min(keys, attempted), key -> bucket.fetch(name(key)).thenAccept(value -> check(key, value)));
     }
 
     private DtOp operation(int serial) {
@@ -71,8 +72,13 @@ public final class DataTypeWorkload implements Workload {
             case COUNTER -> DtOp.newBuilder().setCounterOp(addOne);
             case SET -> DtOp.newBuilder().setSetOp(SetOp.newBuilder().addAdds(name(serial)));
             case MAP -> {
-                var field = MapField.newBuilder().setName(name(serial / keys % fields)).setType(MapField.MapFieldType.COUNTER);
-                yield DtOp.newBuilder().setMapOp(MapOp.newBuilder().addUpdates(MapUpdate.newBuilder().setField(field).setCounterOp(addOne)));
+                var field = MapField.newBuilder()
+                        .setName(name(serial / keys % fields))
+                        .setType(MapField.MapFieldType.COUNTER);
+                yield DtOp.newBuilder()
+                        .setMapOp(MapOp.newBuilder()
+                                .addUpdates(
+                                        MapUpdate.newBuilder().setField(field).setCounterOp(addOne)));
             }
         };
         return op.build();
@@ -92,14 +98,18 @@ public final class DataTypeWorkload implements Workload {
                 throw new WrongAnswerException("set %d lacks the acknowledged member %d".formatted(key, serial));
             }
         }
-        if (!members.isEmpty()) throw new WrongAnswerException("set %d has a member that was never added".formatted(key));
+        if (!members.isEmpty())
+            throw new WrongAnswerException("set %d has a member that was never added".formatted(key));
     }
 
     private void checkMap(int key, List<MapEntry> entries) {
         Map<ByteString, Long> counts = new HashMap<>();
         for (MapEntry entry : entries) counts.put(entry.getField().getName(), entry.getCounterValue());
         for (long field = 0; field < fields && key + field * keys < attempted; field++) {
-            checkCount("field %d of map %d".formatted(field, key), counts.getOrDefault(name(field), 0L), key + field * keys);
+            checkCount(
+                    "field %d of map %d".formatted(field, key),
+                    counts.getOrDefault(name(field), 0L),
+                    key + field * keys);
         }
     }
 
@@ -111,7 +121,8 @@ public final class DataTypeWorkload implements Workload {
             most++;
         }
         if (count < least || count > most) {
-            throw new WrongAnswerException("%s is %d after %d acknowledged of %d attempted increments".formatted(counter, count, least, most));
+            throw new WrongAnswerException(
+                    "%s is %d after %d acknowledged of %d attempted increments".formatted(counter, count, least, most));
         }
     }
 

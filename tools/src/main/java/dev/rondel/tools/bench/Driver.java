@@ -38,9 +38,17 @@ public final class Driver implements AutoCloseable {
         return insist("preload", workload::preload, patience);
     }
 
-    /** Runs the workload up to the limit, and waits for the operations still in flight. */
-    public Measurement run(String label, Workload workload, Limit limit) {
-        return await(label, new Phase(loop, limit, workload::next));
+    /** Starts operations up to the limit, and waits for those still in flight. */
+    public Measurement run(String label, Supplier<CompletableFuture<?>> operation, Limit limit) {
+        Phase phase = new Phase(loop, limit, operation);
+        CompletableFuture<Measurement> result = phase.start(inFlight);
+        Future<?> ticker = loop.scheduleAtFixedRate(
+                () -> progress.accept(progressLine(label, phase.soFar())), 1, 1, TimeUnit.SECONDS);
+        try {
+            return result.join();
+        } finally {
+            ticker.cancel(false);
+        }
     }
 
     /**
@@ -59,19 +67,9 @@ public final class Driver implements AutoCloseable {
     private Verdict insist(String label, Supplier<Workload.Steps> steps, Duration patience) {
         Retries retries = onLoop(() -> new Retries(steps.get(), patience));
         while (onLoop(retries::startRound)) {
-            await(label, new Phase(loop, (started, elapsedNanos) -> retries.isRoundOver(), retries::next));
+            run(label, retries::next, (started, elapsedNanos) -> retries.isRoundOver());
         }
         return onLoop(retries::verdict);
-    }
-
-    private Measurement await(String label, Phase phase) {
-        CompletableFuture<Measurement> result = phase.start(inFlight);
-        Future<?> ticker = loop.scheduleAtFixedRate(() -> progress.accept(progressLine(label, phase.soFar())), 1, 1, TimeUnit.SECONDS);
-        try {
-            return result.join();
-        } finally {
-            ticker.cancel(false);
-        }
     }
 
     private <T> T onLoop(Supplier<T> task) {
@@ -79,6 +77,14 @@ public final class Driver implements AutoCloseable {
     }
 
     private static String progressLine(String label, Measurement soFar) {
-        return String.format(Locale.ROOT, "%-8s %4.0f s %,11d done %,9.0f/s  p99 %8.2f ms %,8d errors", label, soFar.seconds(), soFar.succeeded(), soFar.perSecond(), soFar.latencyMillis(99), soFar.failed());
+        return String.format(
+                Locale.ROOT,
+                "%-8s %4.0f s %,11d done %,9.0f/s  p99 %8.2f ms %,8d errors",
+                label,
+                soFar.seconds(),
+                soFar.succeeded(),
+                soFar.perSecond(),
+                soFar.latencyMillis(99),
+                soFar.failed());
     }
 }

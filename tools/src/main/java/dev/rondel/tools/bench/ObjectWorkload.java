@@ -100,6 +100,7 @@ public final class ObjectWorkload implements Workload {
 
     private ByteString keyOf(int serial) {
         boolean ownKey = mix == Mix.INSERT || serial < preloaded;
-        return ByteString.copyFromUtf8(Integer.toString(ownKey ? serial : new SplittableRandom(serial).nextInt(preloaded)));
+        return ByteString.copyFromUtf8(
+                Integer.toString(ownKey ? serial : new SplittableRandom(serial).nextInt(preloaded)));
     }
 }

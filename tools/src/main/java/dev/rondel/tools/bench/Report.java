@@ -19,20 +19,31 @@ record Report(String workload, String type, String bucket, int nodes, int inFlig
     String text() {
         List<String> lines = new ArrayList<>();
         lines.add(line("workload", "%s in %s/%s; nodes: %d, in flight: %d", workload, type, bucket, nodes, inFlight));
-        lines.add(line("throughput", "%,.0f operations/s (%,d in %.1f s)", run.perSecond(), run.succeeded(), run.seconds()));
-        lines.add(line("latency ms", "%s", percentiles().entrySet().stream()
-                .map(entry -> String.format(Locale.ROOT, "%s %.2f", entry.getKey(), entry.getValue()))
-                .collect(Collectors.joining("   "))));
+        lines.add(line(
+                "throughput", "%,.0f operations/s (%,d in %.1f s)", run.perSecond(), run.succeeded(), run.seconds()));
+        lines.add(line(
+                "latency ms",
+                "%s",
+                percentiles().entrySet().stream()
+                        .map(entry -> String.format(Locale.ROOT, "%s %.2f", entry.getKey(), entry.getValue()))
+                        .collect(Collectors.joining("   "))));
         lines.add(line("errors", "%,d", run.failed()));
         run.errors().forEach((kind, count) -> lines.add(line("", "%,d %s", count, kind)));
-        lines.add(line("check", "%s: %,d of %,d reads confirm what was acknowledged; %,d were retried", passed() ? "passed" : "FAILED", check.steps() - check.failed(), check.steps(), check.retried()));
+        lines.add(line(
+                "check",
+                "%s: %,d of %,d reads confirm what was acknowledged; %,d were retried",
+                passed() ? "passed" : "FAILED",
+                check.steps() - check.failed(),
+                check.steps(),
+                check.retried()));
         check.reasons().forEach(reason -> lines.add(line("", "%s", reason)));
         if (run.succeeded() == 0) lines.add(line("", "no operation succeeded"));
         return String.join(System.lineSeparator(), lines);
     }
 
     String json() {
-        ObjectNode json = JsonNodeFactory.instance.objectNode()
+        ObjectNode json = JsonNodeFactory.instance
+                .objectNode()
                 .put("workload", workload)
                 .put("type", type)
                 .put("bucket", bucket)

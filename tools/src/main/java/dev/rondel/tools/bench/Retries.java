@@ -44,12 +44,17 @@ final class Retries {
                 lastSuccessNanos = System.nanoTime();
             } else {
                 retried.set(number);
-                if (reasons.size() < MAX_REASONS || reasons.containsKey(number)) reasons.put(number, Phase.describe(failure));
+                if (reasons.size() < MAX_REASONS || reasons.containsKey(number))
+                    reasons.put(number, Phase.describe(failure));
             }
         });
     }
 
     Verdict verdict() {
-        return new Verdict(steps.numbers().cardinality(), retried.cardinality(), remaining.cardinality(), reasons.values().stream().distinct().toList());
+        return new Verdict(
+                steps.numbers().cardinality(),
+                retried.cardinality(),
+                remaining.cardinality(),
+                reasons.values().stream().distinct().toList());
     }
 }

@@ -28,7 +28,8 @@ final class Values {
     /** The serial number that {@code value} was made from. */
     int serialOf(ByteString value) {
         int serial = value.size() == size ? value.asReadOnlyByteBuffer().getInt() : -1;
-        if (serial < 0 || !value.equals(of(serial))) throw new WrongAnswerException("read a value that was never written");
+        if (serial < 0 || !value.equals(of(serial)))
+            throw new WrongAnswerException("read a value that was never written");
         return serial;
     }
 }

@@ -52,7 +52,11 @@ class BenchCommandTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"APPLY_AND_HANG_UP, counter, connection lost", "APPLY_AND_HANG_UP, insert, connection lost", "REFUSE, mixed, overload"})
+    @CsvSource({
+        "APPLY_AND_HANG_UP, counter, connection lost",
+        "APPLY_AND_HANG_UP, insert, connection lost",
+        "REFUSE, mixed, overload"
+    })
     void countsErrorsByKindAndGoesOn(Fault fault, String workload, String kind) throws IOException {
         Run run = bench(fault, workload + SHORT + " --json");
 
@@ -61,15 +65,18 @@ class BenchCommandTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', quoteCharacter = '"', value = {
-        "set --type nosuch | 1 | bucket type 'nosuch' cannot be used",
-        "set --type maps | 1 | has datatype map; use --type to name an active one with datatype set",
-        "scan | 2 | is not one of [insert, read, mixed, counter, set, map]",
-        "--in-flight 0 | 2 | --in-flight must be from 1",
-        "--duration soon | 2 | 'soon' is not a time",
-        "--duration 1 --operations 1 | 2 | not both",
-        "--nodes nowhere | 2 | is not HOST:PORT"
-    })
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {
+                "set --type nosuch | 1 | bucket type 'nosuch' cannot be used",
+                "set --type maps | 1 | has datatype map; use --type to name an active one with datatype set",
+                "scan | 2 | is not one of [insert, read, mixed, counter, set, map]",
+                "--in-flight 0 | 2 | --in-flight must be from 1",
+                "--duration soon | 2 | 'soon' is not a time",
+                "--duration 1 --operations 1 | 2 | not both",
+                "--nodes nowhere | 2 | is not HOST:PORT"
+            })
     void namesWhatIsWrongBeforeLoading(String arguments, int exitCode, String message) {
         Run run = bench(Fault.NONE, arguments);
 
@@ -81,7 +88,9 @@ class BenchCommandTest {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
         try (FakeRiak node = new FakeRiak(fault)) {
-            int exitCode = new CommandLine(new BenchCommand()).setOut(new PrintWriter(out, true)).setErr(new PrintWriter(err, true))
+            int exitCode = new CommandLine(new BenchCommand())
+                    .setOut(new PrintWriter(out, true))
+                    .setErr(new PrintWriter(err, true))
                     .execute((arguments + " --nodes " + node.address()).split(" "));
             return new Run(exitCode, out.toString(), err.toString());
         }

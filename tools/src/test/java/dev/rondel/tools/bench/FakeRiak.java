@@ -1,11 +1,18 @@
 package dev.rondel.tools.bench;
 
+import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.MessageLite;
 import dev.rondel.pb.DtFetchReq;
 import dev.rondel.pb.DtFetchResp;
 import dev.rondel.pb.DtOp;
 import dev.rondel.pb.DtUpdateReq;
 import dev.rondel.pb.DtValue;
+import dev.rondel.pb.Frame;
+import dev.rondel.pb.FrameDecoder;
+import dev.rondel.pb.FrameEncoder;
 import dev.rondel.pb.MapField;
+import dev.rondel.pb.MessageCode;
 import dev.rondel.pb.RpbBucketProps;
 import dev.rondel.pb.RpbContent;
 import dev.rondel.pb.RpbErrorResp;
@@ -14,13 +21,6 @@ import dev.rondel.pb.RpbGetBucketTypeReq;
 import dev.rondel.pb.RpbGetReq;
 import dev.rondel.pb.RpbGetResp;
 import dev.rondel.pb.RpbPutReq;
-import com.google.protobuf.ByteString;
-import com.google.protobuf.InvalidProtocolBufferException;
-import com.google.protobuf.MessageLite;
-import dev.rondel.pb.Frame;
-import dev.rondel.pb.FrameDecoder;
-import dev.rondel.pb.FrameEncoder;
-import dev.rondel.pb.MessageCode;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
@@ -50,7 +50,8 @@ final class FakeRiak implements AutoCloseable {
         REFUSE
     }
 
-    private static final Map<String, String> DATATYPES = Map.of("plain", "", "counters", "counter", "sets", "set", "maps", "map");
+    private static final Map<String, String> DATATYPES =
+            Map.of("plain", "", "counters", "counter", "sets", "set", "maps", "map");
 
     private final EventLoopGroup group = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
     private final Map<ByteString, SortedMap<Integer, RpbContent>> objects = new HashMap<>();
@@ -61,7 +62,9 @@ final class FakeRiak implements AutoCloseable {
 
     FakeRiak(Fault fault) {
         this.fault = fault;
-        this.listener = new ServerBootstrap().group(group).channel(NioServerSocketChannel.class)
+        this.listener = new ServerBootstrap()
+                .group(group)
+                .channel(NioServerSocketChannel.class)
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
@@ -73,7 +76,9 @@ final class FakeRiak implements AutoCloseable {
                         });
                     }
                 })
-                .bind("127.0.0.1", 0).syncUninterruptibly().channel();
+                .bind("127.0.0.1", 0)
+                .syncUninterruptibly()
+                .channel();
     }
 
     String address() {
@@ -88,27 +93,53 @@ final class FakeRiak implements AutoCloseable {
     private void serve(Channel client, Frame frame) throws InvalidProtocolBufferException {
         switch (MessageCode.of(frame.code())) {
             case GET_BUCKET_TYPE_REQ -> {
-                String datatype = DATATYPES.get(frame.parse(RpbGetBucketTypeReq.parser()).getType().toStringUtf8());
+                String datatype = DATATYPES.get(
+                        frame.parse(RpbGetBucketTypeReq.parser()).getType().toStringUtf8());
                 if (datatype == null) refuse(client, "Invalid bucket type");
-                else reply(client, MessageCode.GET_BUCKET_RESP, RpbGetBucketResp.newBuilder()
-                        .setProps(RpbBucketProps.newBuilder().setDatatype(ByteString.copyFromUtf8(datatype))).build());
+                else
+                    reply(
+                            client,
+                            MessageCode.GET_BUCKET_RESP,
+                            RpbGetBucketResp.newBuilder()
+                                    .setProps(
+                                            RpbBucketProps.newBuilder().setDatatype(ByteString.copyFromUtf8(datatype)))
+                                    .build());
             }
-            case GET_REQ -> reply(client, MessageCode.GET_RESP, RpbGetResp.newBuilder()
-                    .addAllContent(siblings(frame.parse(RpbGetReq.parser()).getKey()).values())
-                    .setVclock(ByteString.copyFromUtf8(Integer.toString(writes))).build());
+            case GET_REQ ->
+                reply(
+                        client,
+                        MessageCode.GET_RESP,
+                        RpbGetResp.newBuilder()
+                                .addAllContent(
+                                        siblings(frame.parse(RpbGetReq.parser()).getKey())
+                                                .values())
+                                .setVclock(ByteString.copyFromUtf8(Integer.toString(writes)))
+                                .build());
             case PUT_REQ -> {
                 RpbPutReq put = frame.parse(RpbPutReq.parser());
                 write(client, MessageCode.PUT_RESP, () -> {
                     var siblings = siblings(put.getKey());
-                    if (put.hasVclock()) siblings.headMap(Integer.parseInt(put.getVclock().toStringUtf8()) + 1).clear();
+                    if (put.hasVclock())
+                        siblings.headMap(Integer.parseInt(put.getVclock().toStringUtf8()) + 1)
+                                .clear();
                     siblings.put(writes, put.getContent());
                 });
             }
-            case DT_FETCH_REQ -> reply(client, MessageCode.DT_FETCH_RESP, DtFetchResp.newBuilder()
-                    .setType(DtFetchResp.DataType.MAP).setValue(fold(frame.parse(DtFetchReq.parser()).getKey())).build());
+            case DT_FETCH_REQ ->
+                reply(
+                        client,
+                        MessageCode.DT_FETCH_RESP,
+                        DtFetchResp.newBuilder()
+                                .setType(DtFetchResp.DataType.MAP)
+                                .setValue(fold(frame.parse(DtFetchReq.parser()).getKey()))
+                                .build());
             case DT_UPDATE_REQ -> {
                 DtUpdateReq update = frame.parse(DtUpdateReq.parser());
-                write(client, MessageCode.DT_UPDATE_RESP, () -> updates.computeIfAbsent(update.getKey(), key -> new ArrayList<>()).add(update.getOp()));
+                write(
+                        client,
+                        MessageCode.DT_UPDATE_RESP,
+                        () -> updates.computeIfAbsent(update.getKey(), key -> new ArrayList<>())
+                                .add(update.getOp()));
             }
             default -> refuse(client, "Unknown message code");
         }
@@ -133,14 +164,24 @@ final class FakeRiak implements AutoCloseable {
         for (DtOp op : updates.getOrDefault(key, List.of())) {
             value.setCounterValue(value.getCounterValue() + op.getCounterOp().getIncrement());
             value.addAllSetValue(op.getSetOp().getAddsList());
-            op.getMapOp().getUpdatesList().forEach(update -> fields.merge(update.getField(), update.getCounterOp().getIncrement(), Long::sum));
+            op.getMapOp()
+                    .getUpdatesList()
+                    .forEach(update -> fields.merge(
+                            update.getField(), update.getCounterOp().getIncrement(), Long::sum));
         }
-        fields.forEach((field, count) -> value.addMapValueBuilder().setField(field).setCounterValue(count));
+        fields.forEach(
+                (field, count) -> value.addMapValueBuilder().setField(field).setCounterValue(count));
         return value.build();
     }
 
     private static void refuse(Channel client, String message) {
-        reply(client, MessageCode.ERROR_RESP, RpbErrorResp.newBuilder().setErrmsg(ByteString.copyFromUtf8(message)).setErrcode(0).build());
+        reply(
+                client,
+                MessageCode.ERROR_RESP,
+                RpbErrorResp.newBuilder()
+                        .setErrmsg(ByteString.copyFromUtf8(message))
+                        .setErrcode(0)
+                        .build());
     }
 
     private static void reply(Channel client, MessageCode code, MessageLite body) {

@@ -1,0 +1,141 @@
+package dev.rondel.lab.process;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rondel.pb.AdminResp;
+import dev.rondel.pb.Connection;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One node's directory and ports, and the process that currently runs it, if any. */
+public final class NodeProcess {
+    /** Where {@code rondel dev} puts a node's other ports, counted from its PB port. */
+    static final int HTTP_OFFSET = 11;
+
+    static final int LINK_OFFSET = 12;
+
+    private final Path directory;
+    private final int pbPort;
+    private @Nullable Child starting;
+    private @Nullable ProcessHandle process;
+
+    NodeProcess(Path directory, int pbPort) {
+        this.directory = directory;
+        this.pbPort = pbPort;
+    }
+
+    public Path directory() {
+        return directory;
+    }
+
+    public InetSocketAddress pb() {
+        return new InetSocketAddress("127.0.0.1", pbPort);
+    }
+
+    public String pbEndpoint() {
+        return "127.0.0.1:" + pbPort;
+    }
+
+    public String httpEndpoint() {
+        return "127.0.0.1:" + (pbPort + HTTP_OFFSET);
+    }
+
+    public Connection connect() throws IOException {
+        return Connection.open(pb(), Patience.LIMIT);
+    }
+
+    public String name() throws IOException {
+        try (Connection connection = connect()) {
+            return connection.serverInfo().getNode().toStringUtf8();
+        }
+    }
+
+    /** Runs {@code bin/rondel admin} against this node and returns what it prints. Throws if it fails. */
+    public String admin(String... words) throws IOException {
+        ProcessBuilder command = Checkout.rondel("admin", "--node", pbEndpoint());
+        List<String> line = new ArrayList<>(command.command());
+        line.addAll(List.of(words));
+        return Child.run(command.command(line), directory.resolve("log"));
+    }
+
+    /** Runs an admin command without the cost of a process, for polling. */
+    public AdminResp ask(String... words) throws IOException {
+        try (Connection connection = connect()) {
+            return connection.admin(List.of(words));
+        }
+    }
+
+    public boolean isRunning() {
+        return process != null && process.isAlive();
+    }
+
+    public ProcessHandle process() {
+        return requireNonNull(process, "the node was never started");
+    }
+
+    /** Runs {@code bin/rondel start} and waits until the node serves. */
+    public void start() throws IOException {
+        launch();
+        awaitService();
+    }
+
+    /** SIGKILL. */
+    public void kill() {
+        end(ProcessHandle::destroyForcibly);
+    }
+
+    /** SIGTERM. */
+    public void stop() {
+        end(ProcessHandle::destroy);
+    }
+
+    /** SIGSTOP: the node's connections stay open and it answers nothing. */
+    public void pause() throws IOException {
+        signal("STOP");
+    }
+
+    public void resume() throws IOException {
+        signal("CONT");
+    }
+
+    void launch() throws IOException {
+        // A supervised node exits when its input closes, so it cannot outlive even a test JVM that is killed.
+        starting = Child.start(
+                Checkout.rondel("start", "--dir", directory.toString(), "--supervised"), directory.resolve("log"));
+        process = starting.handle();
+    }
+
+    void awaitService() {
+        if (starting != null) starting.awaitLines("ready", 1);
+        starting = null;
+        Patience.await(directory + " to serve")
+                .until(() -> ask("wait-for-service").getOk());
+    }
+
+    /** Takes charge of the process that {@code rondel dev} started. */
+    void adopt() throws IOException {
+        process = ProcessHandle.of(Long.parseLong(
+                        Files.readString(directory.resolve("rondel.pid")).strip()))
+                .orElseThrow();
+    }
+
+    private void end(Consumer<ProcessHandle> how) {
+        if (process == null) return;
+        how.accept(process);
+        Child.awaitEnd(process);
+    }
+
+    private void signal(String name) throws IOException {
+        // The shell's own kill, as minimal systems have no kill program.
+        Child.run(
+                new ProcessBuilder(
+                        "sh", "-c", "kill -%s %d".formatted(name, process().pid())),
+                directory.resolve("log"));
+    }
+}
