@@ -13,8 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class CausalContext {
     public static final CausalContext EMPTY = new CausalContext(List.of());
 
-    /** Far beyond any real counter, and low enough that adding to one cannot overflow. */
-    private static final long MAX_COUNTER = 1L << 56;
+    private static final int BYTES_PER_SPAN = 12;
 
     private record Span(Actor actor, long first, long last) {
         boolean startsBefore(Span other) {
@@ -47,6 +46,11 @@ public final class CausalContext {
         long count = 0;
         for (Span span : spans) count += span.last - span.first + 1;
         return count;
+    }
+
+    /** About how long its encoding is. */
+    long encodedBytes() {
+        return (long) spans.size() * BYTES_PER_SPAN;
     }
 
     public boolean contains(Dot dot) {
@@ -142,7 +146,7 @@ public final class CausalContext {
         List<Span> spans = new ArrayList<>(count);
         for (int i = 0; i < count; i++) {
             Span span = new Span(Actor.decode(in), in.varint(), in.varint());
-            boolean inRange = span.first >= 1 && span.first <= span.last && span.last <= MAX_COUNTER;
+            boolean inRange = span.first >= 1 && span.first <= span.last && span.last <= Dot.MAX_COUNTER;
             if (!inRange || (i > 0 && !spans.get(i - 1).endsBefore(span.actor, span.first - 1))) {
                 throw new MalformedException("a context's dots are out of range or out of order");
             }

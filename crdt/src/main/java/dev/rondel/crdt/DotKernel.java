@@ -25,7 +25,7 @@ public final class DotKernel {
     /** Below this, reading a subtree is cheaper than reading the history. */
     private static final long SMALL_SUBTREE_BYTES = 16 << 10;
 
-    /** The most that dropping a subtree may read or rewrite. */
+    /** The most that one update may read or rewrite to drop subtrees that are not small. */
     private static final long MAX_DROP_WORK_BYTES = 16 << 20;
 
     private final Overlay rows;
@@ -36,6 +36,8 @@ public final class DotKernel {
 
     /** The paths that the update under way has written, which the history does not yet show. */
     private final List<Bytes> written = new ArrayList<>();
+
+    private long dropWorkBytes;
 
     public DotKernel(Summary summary, Overlay rows, History history) {
         this.rows = rows;
@@ -83,6 +85,7 @@ public final class DotKernel {
     void begin(Dot dot) {
         context = context.with(dot);
         written.clear();
+        dropWorkBytes = 0;
     }
 
     void perform(Dot dot, Effect effect) {
@@ -90,6 +93,7 @@ public final class DotKernel {
         else dropSubtree(dot, effect.path(), effect.drops());
         if (effect.scope() == Effect.Scope.SUPERSEDE) {
             context = context.union(effect.drops());
+            deferred.sweep(context);
         } else {
             deferred.add(effect.scope(), effect.path(), effect.drops().minus(context));
         }
@@ -125,7 +129,7 @@ public final class DotKernel {
         SortedMap<Bytes, List<Entry>> survivors = new TreeMap<>();
         boolean isSmall = rows.isAllInMemory() || dropped.bytes() <= SMALL_SUBTREE_BYTES;
         if (isSmall || !findSurvivorsInHistory(dot, path, drops, survivors)) {
-            if (!isSmall && dropped.bytes() > MAX_DROP_WORK_BYTES) throw contextTooOld();
+            if (!isSmall) chargeDropWork(dropped.bytes());
             try (Cursor cursor = rows.scan(lowestKey(path), Paths.pastField(path), false)) {
                 while (cursor.next()) keep(cursor.key(), Row.decode(cursor.value()), drops, survivors);
             }
@@ -140,14 +144,12 @@ public final class DotKernel {
     private boolean findSurvivorsInHistory(
             Dot dot, Bytes path, CausalContext drops, Map<Bytes, List<Entry>> survivors) {
         Set<Bytes> candidates = new HashSet<>(written);
-        long[] candidateBytes = {0};
         boolean complete = history.visit(context.minus(drops.with(dot)), delta -> {
             for (Effect effect : delta.effects()) {
                 if (effect.payload() == null || !effect.path().startsWith(path) || !candidates.add(effect.path()))
                     continue;
-                candidateBytes[0] += Tally.of(effect.path(), List.of(new Entry(delta.dot(), effect.payload())))
-                        .bytes();
-                if (candidateBytes[0] > MAX_DROP_WORK_BYTES) throw contextTooOld();
+                chargeDropWork(Tally.of(effect.path(), List.of(new Entry(delta.dot(), effect.payload())))
+                        .bytes());
             }
         });
         if (!complete) return false;
@@ -166,8 +168,10 @@ public final class DotKernel {
         return path.isEmpty() ? Paths.firstBelow(path) : path;
     }
 
-    private static RefusedException contextTooOld() {
-        return new RefusedException(
+    private void chargeDropWork(long bytes) {
+        dropWorkBytes += bytes;
+        if (dropWorkBytes <= MAX_DROP_WORK_BYTES) return;
+        throw new RefusedException(
                 "the context is too old to remove more than %d MB with; fetch a new one and try again"
                         .formatted(MAX_DROP_WORK_BYTES >> 20));
     }

@@ -14,7 +14,7 @@ public final class Draft {
     /** The most rows that one update may touch. */
     public static final int MAX_EFFECTS = 100_000;
 
-    /** The most that the paths and values of one data type update may add up to. */
+    /** The most that the paths, values and dropped dots of one data type update may add up to. */
     public static final int MAX_BYTES = 32 << 20;
 
     private final DotKernel value;
@@ -42,12 +42,19 @@ public final class Draft {
     public static Delta apply(DotKernel value, Actor actor, Update update, long nowMicros, int hllPrecision) {
         CausalContext held = value.context();
         CausalContext seen = Objects.requireNonNullElse(update.context(), CausalContext.EMPTY);
-        Draft draft = new Draft(value, update.context(), held.union(seen).next(actor), nowMicros, hllPrecision);
+        Dot dot = held.next(actor);
+        if (seen.next(actor).counter() > dot.counter()) {
+            throw new RefusedException("the context names updates that were never made; fetch the value again");
+        }
+        Draft draft = new Draft(value, update.context(), dot, nowMicros, hllPrecision);
+        boolean isObject = update.kind() == Kind.OBJECT;
         value.begin(draft.dot);
-        if (update.operation() instanceof Operation.Write write) {
-            draft.supersede(write.replaceAll() ? held.union(seen) : seen, write.content());
+        if (isObject && update.operation() instanceof Operation.Write write) {
+            draft.supersede(write.replaceAll() ? held.union(seen) : seen);
+            draft.perform(new Effect(Paths.top(Kind.OBJECT), Effect.Scope.ROW, CausalContext.EMPTY, write.content()));
         } else if (update.operation() instanceof Operation.Clear) {
-            draft.perform(new Effect(Paths.ROOT, Effect.Scope.SUBTREE, draft.removable(), null));
+            if (isObject) draft.supersede(draft.removable());
+            else draft.perform(new Effect(Paths.ROOT, Effect.Scope.SUBTREE, draft.removable(), null));
         } else {
             draft.update(Paths.top(update.kind()), update.kind(), update.operation(), 1);
         }
@@ -55,9 +62,12 @@ public final class Draft {
         return new Delta(draft.dot, draft.effects);
     }
 
-    private void supersede(CausalContext replaced, Bytes content) {
-        if (!replaced.isEmpty()) perform(new Effect(Paths.ROOT, Effect.Scope.SUPERSEDE, replaced, null));
-        perform(new Effect(Paths.top(Kind.OBJECT), Effect.Scope.ROW, CausalContext.EMPTY, content));
+    private void supersede(CausalContext replaced) {
+        if (replaced.isEmpty()) return;
+        perform(new Effect(Paths.ROOT, Effect.Scope.SUPERSEDE, replaced, null));
+        // The key may hold a legacy counter, and a superseded increment will never drop its actor's earlier totals.
+        CausalContext gaps = replaced.withoutGaps().minus(replaced);
+        if (!gaps.isEmpty()) perform(new Effect(Paths.top(Kind.COUNTER), Effect.Scope.ROW, gaps, null));
     }
 
     private void update(Bytes path, Kind kind, Operation operation, int depth) {
@@ -151,6 +161,7 @@ public final class Draft {
 
     private Effect counted(Effect effect) {
         bytes += effect.path().length()
+                + effect.drops().encodedBytes()
                 + (effect.payload() == null ? 0 : effect.payload().length());
         if (effects.size() > MAX_EFFECTS || bytes > MAX_BYTES) {
             throw new RefusedException("one update may change at most %d members and fields, and %d MB; split it up"

@@ -20,8 +20,9 @@ public record Effect(
         /** The path and all that is beneath it. */
         SUBTREE,
         /**
-         * The whole value, with the dropped dots counted as applied. That is sound for objects, whose updates do
-         * nothing that a later one covering them leaves standing, and it makes their contexts plain version vectors.
+         * The whole value, with the dropped dots counted as applied. Their deltas will be ignored, so this one must
+         * drop all that they did. That holds for objects, whose writes and deletes all have this scope: a context
+         * that holds one of those also holds all that it dropped.
          */
         SUPERSEDE;
 

@@ -48,7 +48,7 @@ public final class Traversal {
     }
 
     public boolean isDone() {
-        return spans.isEmpty();
+        return spans.isEmpty() && scalar.isEmpty();
     }
 
     /** Once done: where the next page starts, if {@code maxResults} left children out. */
@@ -59,6 +59,7 @@ public final class Traversal {
     /** The next elements, stopping once they take about this many bytes. */
     public List<Element> next(int maxBytes) {
         List<Element> batch = new ArrayList<>(scalar);
+        scalar.clear();
         long room = maxBytes;
         while (room > 0 && !spans.isEmpty()) {
             Span span = spans.pop();
@@ -172,7 +173,8 @@ public final class Traversal {
     private Bytes childNamedBy(Bytes continuation) {
         Bytes path = base.concat(continuation);
         try {
-            if (!continuation.isEmpty() && Paths.stepEnd(path, base.length()) == path.length()) return path;
+            if (!continuation.isEmpty()
+                    && Paths.child(base, Paths.lastStep(path, base.length())).equals(path)) return path;
         } catch (MalformedException notAStep) {
             // Refused below, like any other continuation that names no child.
         }

@@ -6,6 +6,7 @@ import java.util.Deque;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -109,7 +110,8 @@ public final class Overlay implements RowSource, RowSink {
             NavigableMap<Bytes, Optional<Bytes>> inRange = changes.subMap(from, true, to, false);
             changed = (reverse ? inRange.descendingMap() : inRange).entrySet().iterator();
             Bytes start = from;
-            for (Map.Entry<Bytes, Bytes> gap : cleared.headMap(to).entrySet()) {
+            Bytes firstGap = Objects.requireNonNullElse(cleared.floorKey(from), from);
+            for (Map.Entry<Bytes, Bytes> gap : cleared.subMap(firstGap, to).entrySet()) {
                 if (start.compareTo(gap.getKey()) < 0) baseRanges.add(new Range(start, gap.getKey()));
                 start = Bytes.max(start, gap.getValue());
             }
