@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -22,6 +23,7 @@ import org.slf4j.LoggerFactory;
 final class Admission {
     private static final Logger LOG = LoggerFactory.getLogger(Admission.class);
     private static final long RESEND_MILLIS = 200;
+    private static final long RECONSIDER_MILLIS = 5000;
     private static final long REACH_MILLIS = 3000;
     private static final long DEADLINE_MILLIS = 15_000;
 
@@ -45,10 +47,10 @@ final class Admission {
     private final Proposals proposals;
     private final Declarations declarations;
     private final Set<NodeId> applicants = new HashSet<>();
+    // Voters of another cluster that list this node.
+    private final Set<NodeId> callers = new TreeSet<>();
     private @Nullable Joining joining;
-    // A voter of another cluster that lists this node.
-    private @Nullable NodeId caller;
-    private @Nullable String lastComplaint;
+    private @Nullable String lastProblem;
     private long sendAtMillis;
 
     Admission(NodeId self, Loop loop, AgreedLog log, Peers peers, Proposals proposals, Declarations declarations) {
@@ -61,7 +63,7 @@ final class Admission {
     }
 
     boolean isCalledOn() {
-        return caller != null;
+        return !callers.isEmpty();
     }
 
     void join(NodeId target, Consumer<Outcome> reply) {
@@ -98,9 +100,11 @@ final class Admission {
         if (log.isSwitching()) return;
         ClusterState state = log.state();
         Member me = state.member(self);
-        if (!isAlone()) caller = null;
+        if (!isAlone()) callers.clear();
         if (joining != null) review(joining, me != null);
-        peers.keepLinks(joining == null ? null : joining.target);
+        Set<NodeId> outsiders = new TreeSet<>(callers);
+        if (joining != null) outsiders.add(joining.target);
+        peers.keepLinks(outsiders);
         if (me == null && !state.membership().departed().contains(log.incarnation())) {
             // Its join was cleared.
             log.revert();
@@ -108,9 +112,8 @@ final class Admission {
         }
         if (me != null && me.incarnation() != log.incarnation()) proposals.lost(me.incarnation());
         if (loop.nowMillis() < sendAtMillis) return;
-        if (caller != null) {
-            send(caller, new Control.Inquire());
-        } else if (joining != null) {
+        callers.forEach(caller -> send(caller, new Control.Inquire()));
+        if (joining != null) {
             Change join = new Change.Join(self, log.incarnation(), state.ringVersion());
             send(joining.target, joining.clusterId == null ? new Control.Inquire() : new Control.Apply(join));
         } else if (me != null && me.incarnation() != log.incarnation()) {
@@ -132,24 +135,21 @@ final class Admission {
 
     private void greeted(NodeId from, boolean isCall) {
         if (isCall && isAlone()) {
-            if (caller == null) sendAtMillis = 0;
-            caller = from;
-        } else if (from.equals(caller)) {
-            caller = null;
+            if (callers.isEmpty()) sendAtMillis = 0;
+            callers.add(from);
+        } else {
+            callers.remove(from);
         }
     }
 
     private void consider(NodeId from, List<Bytes> history) {
-        if (log.isSwitching() || !isAlone() || !(from.equals(caller) || isJoining(from))) return;
+        if (log.isSwitching() || !isAlone() || !(callers.contains(from) || isJoining(from))) return;
         ClusterState theirs = Entries.fold(history);
         boolean isListed = theirs.member(self) != null;
         boolean isOwnCluster = theirs.clusterId() == log.state().clusterId();
         String problem = isOwnCluster ? null : obstacleTo(theirs, !isListed);
         if (problem != null) {
-            String complaint = "This node cannot be in the cluster of %s: %s".formatted(from, problem);
-            if (isJoining(from)) finish(new Outcome(Outcome.Kind.REFUSED, complaint));
-            else if (!complaint.equals(lastComplaint)) LOG.error("{}. It is listed there, so it will not serve.", complaint);
-            lastComplaint = complaint;
+            refuse(from, problem);
             return;
         }
         if (joining != null && isJoining(from) && joining.clusterId == null) {
@@ -163,6 +163,18 @@ final class Admission {
         }
     }
 
+    private void refuse(NodeId from, String problem) {
+        if (isJoining(from)) {
+            finish(new Outcome(Outcome.Kind.REFUSED, "This node cannot join %s: %s".formatted(from, problem)));
+            return;
+        }
+        if (!problem.equals(lastProblem)) {
+            LOG.error("This node is a member of the cluster of {}, and will not serve until it can return: {}", from, problem);
+        }
+        lastProblem = problem;
+        sendAtMillis = loop.nowMillis() + RECONSIDER_MILLIS;
+    }
+
     private @Nullable String obstacleTo(ClusterState theirs, boolean isNewcomer) {
         int size = log.state().ring().size();
         if (size == theirs.ring().size()) return declarations.lossOnMovingTo(theirs, isNewcomer);
@@ -172,7 +184,7 @@ final class Admission {
     private void sponsor(NodeId applicant, Change change) {
         if (change instanceof Change.Readmit readmit) proposals.lost(readmit.lost());
         // Two nodes that took each other in would both be stuck.
-        if (joining != null || caller != null || log.state().member(self) == null) {
+        if (joining != null || isCalledOn() || log.state().member(self) == null) {
             peers.send(applicant, new Control.Decline("it is itself joining or has left a cluster; join another node"));
         } else if (applicants.add(applicant)) {
             proposals.submit(state -> change, outcome -> {

@@ -6,6 +6,7 @@ import dev.rondel.crdt.codec.Bytes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -74,7 +75,7 @@ public final class Cluster {
     public void start() {
         isStarted = true;
         transport.start(peers);
-        peers.keepLinks(null);
+        peers.keepLinks(Set.of());
         loop.every(TICK_MILLIS, () -> {
             peers.tick();
             advance();

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -111,11 +110,10 @@ final class Peers implements Transport.Receiver {
         }
     }
 
-    /** Keeps links to the members, and to one more node if given. */
-    void keepLinks(@Nullable NodeId extra) {
-        Set<NodeId> wanted = new TreeSet<>();
+    /** Keeps links to the members, and to these others. */
+    void keepLinks(Set<NodeId> outsiders) {
+        Set<NodeId> wanted = new TreeSet<>(outsiders);
         state.members().forEach(member -> wanted.add(member.node()));
-        if (extra != null) wanted.add(extra);
         wanted.remove(self);
         if (!wanted.equals(linked)) transport.keepLinksTo(wanted);
         linked = wanted;

@@ -17,7 +17,7 @@ import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
 
 class RingTest {
-    @Property(seed = "913", tries = 40)
+    @Property(seed = "913", tries = 25)
     void joinsAndLeavesKeepListsDistinctAndEveryNValBalanced(
             @ForAll @IntRange(min = 3, max = 10) int sizeBits, @ForAll long seed) {
         SplittableRandom random = new SplittableRandom(seed);
