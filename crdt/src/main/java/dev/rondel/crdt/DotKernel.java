@@ -25,7 +25,7 @@ public final class DotKernel {
     /** Below this, reading a subtree is cheaper than reading the history. */
     private static final long SMALL_SUBTREE_BYTES = 16 << 10;
 
-    /** The most that one update may read or rewrite to drop subtrees that are not small. */
+    /** The most that one update may read or rewrite to drop subtrees. */
     private static final long MAX_DROP_WORK_BYTES = 16 << 20;
 
     private final Overlay rows;
@@ -134,6 +134,10 @@ public final class DotKernel {
                 while (cursor.next()) keep(cursor.key(), Row.decode(cursor.value()), drops, survivors);
             }
         }
+        // Rewriting a small field is cheap, but one update may name it any number of times.
+        if (isSmall && !path.isEmpty())
+            survivors.forEach(
+                    (key, entries) -> chargeDropWork(Tally.of(key, entries).bytes()));
         rows.deleteRows(lowestKey(path), Paths.pastField(path));
         if (path.isEmpty()) tally = Tally.ZERO;
         else addAbove(path, Tally.ZERO.minus(dropped));

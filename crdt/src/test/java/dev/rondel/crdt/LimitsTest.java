@@ -132,10 +132,12 @@ class LimitsTest {
 
     @Test
     void repeatingARemoveDoesNotMultiplyTheWorkAllowed() {
-        map.update(in(SET, members("+" + "x".repeat(1 << 20))));
-        Operation repeated = new Operation.Fields(Collections.nCopies(1000, SET), List.of());
+        Operation repeated = new Operation.Fields(Collections.nCopies(2000, SET), List.of());
         CausalContext unrelated = CausalContext.of(new Dot(new Actor(9, 1), 1));
-        assertRefused(() -> map.update(repeated, unrelated), "fetch a new one");
+        for (int memberBytes : new int[] {10_000, 1 << 20}) {
+            map.update(in(SET, members("+" + "x".repeat(memberBytes))));
+            assertRefused(() -> map.update(repeated, unrelated), "fetch a new one");
+        }
     }
 
     private static Operation decoded(Operation operation) {
