@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rondel.pb.AdminResp;
 import dev.rondel.pb.Connection;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,7 +36,7 @@ public final class NodeProcess {
     }
 
     public InetSocketAddress pb() {
-        return new InetSocketAddress("127.0.0.1", pbPort);
+        return new InetSocketAddress(InetAddress.getLoopbackAddress(), pbPort);
     }
 
     public String pbEndpoint() {

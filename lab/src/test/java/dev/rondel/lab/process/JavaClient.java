@@ -18,7 +18,7 @@ final class JavaClient {
     static RiakClient connect(Cluster cluster) {
         List<RiakNode> nodes = cluster.nodes().stream()
                 .map(node -> new RiakNode.Builder()
-                        .withRemoteAddress(node.pb().getHostString())
+                        .withRemoteAddress(node.pb().getAddress().getHostAddress())
                         .withRemotePort(node.pb().getPort())
                         .build())
                 .toList();
