@@ -90,8 +90,7 @@ public final class ObjectService {
         BucketProps props = properties.forObject(key);
         WriteOptions write = options.forDelete(props);
         Bytes vclock = Options.unlessEmpty(sentVclock);
-        boolean mayHoldCounter = key.bucket().hasDefaultType() && props.allowMult();
-        if (vclock != null && conditions.isEmpty() && !mayHoldCounter) {
+        if (vclock != null && conditions.isEmpty()) {
             return remove(key, props, props.dataType() != null, vclock, write);
         }
         return calls.get(key, options.forReadToDelete(props)).thenCompose(stored -> {
