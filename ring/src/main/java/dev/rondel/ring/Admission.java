@@ -31,7 +31,9 @@ final class Admission {
         final NodeId target;
         final Consumer<Outcome> reply;
         final long sinceMillis;
-        @Nullable Long clusterId;
+
+        @Nullable
+        Long clusterId;
 
         Joining(NodeId target, Consumer<Outcome> reply, long sinceMillis) {
             this.target = target;
@@ -169,7 +171,10 @@ final class Admission {
             return;
         }
         if (!problem.equals(lastProblem)) {
-            LOG.error("This node is a member of the cluster of {}, and will not serve until it can return: {}", from, problem);
+            LOG.error(
+                    "This node is a member of the cluster of {}, and will not serve until it can return: {}",
+                    from,
+                    problem);
         }
         lastProblem = problem;
         sendAtMillis = loop.nowMillis() + RECONSIDER_MILLIS;
@@ -178,7 +183,8 @@ final class Admission {
     private @Nullable String obstacleTo(ClusterState theirs, boolean isNewcomer) {
         int size = log.state().ring().size();
         if (size == theirs.ring().size()) return declarations.lossOnMovingTo(theirs, isNewcomer);
-        return "its ring_size is %d, but there it is %d".formatted(size, theirs.ring().size());
+        return "its ring_size is %d, but there it is %d"
+                .formatted(size, theirs.ring().size());
     }
 
     private void sponsor(NodeId applicant, Change change) {
@@ -189,9 +195,11 @@ final class Admission {
         } else if (applicants.add(applicant)) {
             proposals.submit(state -> change, outcome -> {
                 applicants.remove(applicant);
-                if (outcome.kind() == Outcome.Kind.UNAVAILABLE) peers.send(applicant, new Control.Decline(outcome.message()));
+                if (outcome.kind() == Outcome.Kind.UNAVAILABLE)
+                    peers.send(applicant, new Control.Decline(outcome.message()));
                 // A sponsor that is not yet a voter cannot call on the newcomer, so it hands over the log unasked.
-                if (outcome.isDone() && change instanceof Change.Join) peers.send(applicant, new Control.History(log.since(0)));
+                if (outcome.isDone() && change instanceof Change.Join)
+                    peers.send(applicant, new Control.History(log.since(0)));
             });
         }
     }

@@ -173,8 +173,8 @@ final class AgreedLog {
         Decoder in = new Decoder(event);
         int format = in.u8();
         if (format != FORMAT) {
-            throw new MalformedException("the metadata journal has format %d, and this release reads only %d"
-                    .formatted(format, FORMAT));
+            throw new MalformedException(
+                    "the metadata journal has format %d, and this release reads only %d".formatted(format, FORMAT));
         }
         switch (in.oneOf(List.of(Event.values()))) {
             case FOUNDED -> {

@@ -38,7 +38,9 @@ public final class BucketType {
     }
 
     static BucketProps resolve(Bytes name, PropOverrides overrides) {
-        return name.equals(BucketId.DEFAULT_TYPE) ? BucketProps.ofDefaultType(overrides) : BucketProps.ofType(overrides);
+        return name.equals(BucketId.DEFAULT_TYPE)
+                ? BucketProps.ofDefaultType(overrides)
+                : BucketProps.ofType(overrides);
     }
 
     public Bytes name() {

@@ -23,7 +23,8 @@ record Catalog(Map<Bytes, BucketType> types, Map<Bytes, Declared> declared, long
     /** What configuration files have said of one type: the latest to take effect, and each node's last. */
     record Declared(PropOverrides latest, Map<NodeId, PropOverrides> byNode) {}
 
-    @Nullable BucketType active(Bytes name) {
+    @Nullable
+    BucketType active(Bytes name) {
         BucketType type = types.get(name);
         return type != null && type.isActive() ? type : null;
     }
@@ -32,7 +33,8 @@ record Catalog(Map<Bytes, BucketType> types, Map<Bytes, Declared> declared, long
         String problem = PropRules.typeNameProblem(name);
         if (problem != null) throw new RefusedException(problem);
         if (active(name) != null) {
-            throw refusal(Outcome.Kind.REFUSED, name + " is already active; use `bucket-type update`", "already_active");
+            throw refusal(
+                    Outcome.Kind.REFUSED, name + " is already active; use `bucket-type update`", "already_active");
         }
         PropRules.checkNewType(overrides);
         return with(BucketType.created(name, overrides), false);
@@ -59,7 +61,8 @@ record Catalog(Map<Bytes, BucketType> types, Map<Bytes, Declared> declared, long
     Catalog setBucket(BucketId bucket, PropOverrides change) {
         BucketType type = typeOf(bucket);
         PropRules.checkChange(type.propsOf(bucket.name()), change);
-        return replaceBucket(type, bucket.name(), type.overridesOf(bucket.name()).with(change));
+        return replaceBucket(
+                type, bucket.name(), type.overridesOf(bucket.name()).with(change));
     }
 
     Catalog resetBucket(BucketId bucket) {
@@ -117,7 +120,8 @@ record Catalog(Map<Bytes, BucketType> types, Map<Bytes, Declared> declared, long
     private Catalog replaceBucket(BucketType type, Bytes bucket, PropOverrides overrides) {
         if (overrides.equals(type.overridesOf(bucket))) return this;
         BucketType changed = type.withBucket(bucket, overrides);
-        return with(changed, changed.propsOf(bucket).nVal() != type.propsOf(bucket).nVal());
+        return with(
+                changed, changed.propsOf(bucket).nVal() != type.propsOf(bucket).nVal());
     }
 
     private Catalog with(BucketType type, boolean changesNVal) {

@@ -32,7 +32,8 @@ sealed interface Change {
             case 10 -> new UpdateType(in.bytes(), PropOverrides.decode(in));
             case 11 -> new SetBucket(BucketId.decode(in), PropOverrides.decode(in));
             case 12 -> new ResetBucket(BucketId.decode(in));
-            case 13 -> new Declare(NodeId.decode(in), in.list(type -> Map.entry(type.bytes(), PropOverrides.decode(type))));
+            case 13 ->
+                new Declare(NodeId.decode(in), in.list(type -> Map.entry(type.bytes(), PropOverrides.decode(type))));
             default -> throw new MalformedException("unknown kind of metadata change " + tag);
         };
     }

@@ -84,23 +84,33 @@ final class Claim {
     }
 
     /** Giving a partition from one node to another, after the handover that makes up for it, if any. */
-    private record Chain(int cost, int partition, int to, @Nullable Chain before) {}
+    private record Chain(
+            int cost, int partition, int to, @Nullable Chain before) {}
+
+    private void handOver(int partition, int node) {
+        newPosition[partition][holder[partition]] = NEVER;
+        load[holder[partition]]--;
+        assign(partition, node);
+    }
 
     private void balance() {
-        for (Chain chain = cheapestChain(); chain != null; chain = cheapestChain()) {
-            for (Chain link = chain; link.before() != null; link = link.before()) {
-                int giver = holder[link.partition()];
-                newPosition[link.partition()][giver] = NEVER;
-                load[giver]--;
-                assign(link.partition(), link.to());
-            }
+        while (true) {
+            int highest = IntStream.of(load).max().orElseThrow();
+            if (IntStream.of(load).allMatch(each -> each >= highest - 1)) return;
+            Chain[] best = cheapestChainsFrom(highest);
+            if (handOverInBulk(best)) continue;
+            Chain chain = Stream.of(best)
+                    .filter(each -> each.cost() < NEVER && load[each.to()] < highest - 1)
+                    .min(Comparator.comparingInt((Chain each) -> load[each.to()])
+                            .thenComparingInt(Chain::cost))
+                    .orElse(null);
+            if (chain == null) return;
+            for (; chain.before() != null; chain = chain.before()) handOver(chain.partition(), chain.to());
         }
     }
 
     /** Bellman-Ford from the busiest nodes. Moving only along shortest paths keeps negative cycles away. */
-    private @Nullable Chain cheapestChain() {
-        int highest = IntStream.of(load).max().orElseThrow();
-        if (IntStream.of(load).allMatch(each -> each >= highest - 1)) return null;
+    private Chain[] cheapestChainsFrom(int highest) {
         Chain[] best = new Chain[nodes.size()];
         Arrays.setAll(best, node -> new Chain(load[node] == highest ? 0 : NEVER, -1, node, null));
         boolean improved;
@@ -108,10 +118,27 @@ final class Claim {
             improved = false;
             for (int partition = 0; partition < holder.length; partition++) improved |= extend(best, partition);
         } while (improved);
-        return Stream.of(best)
-                .filter(chain -> chain.cost() < NEVER && load[chain.to()] < highest - 1)
-                .min(Comparator.comparingInt((Chain chain) -> load[chain.to()]).thenComparingInt(Chain::cost))
-                .orElse(null);
+        return best;
+    }
+
+    /** Makes every direct handover that is plainly needed and as cheap as any chain, to spare most of the searches. */
+    private boolean handOverInBulk(Chain[] best) {
+        int share = (position + 1) * holder.length / nodes.size();
+        boolean moved = false;
+        for (int partition = 0; partition < holder.length; partition++) {
+            int giver = holder[partition];
+            if (load[giver] <= share + 1 || best[giver].cost() == NEVER) continue;
+            int costWithout = best[giver].cost() - cost(partition, giver);
+            int taker = giver;
+            for (int node = 0; node < best.length; node++) {
+                int cost = cost(partition, node);
+                if (cost < NEVER && costWithout + cost == best[node].cost() && load[node] < load[taker]) taker = node;
+            }
+            if (load[taker] >= share) continue;
+            handOver(partition, taker);
+            moved = true;
+        }
+        return moved;
     }
 
     private boolean extend(Chain[] best, int partition) {

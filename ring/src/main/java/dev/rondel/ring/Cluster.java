@@ -152,7 +152,10 @@ public final class Cluster {
 
     /** Works out {@link ClusterState#plannedRing} for the caller to show. */
     public void plan(Consumer<Outcome> reply) {
-        proposals.submit(state -> new Change.Plan(state.ring().claimedBy(state.membership().staying())), reply);
+        proposals.submit(
+                state -> new Change.Plan(
+                        state.ring().claimedBy(state.membership().staying())),
+                reply);
     }
 
     /** Makes the planned ring the next ring. Every member must be reachable. */
@@ -199,7 +202,10 @@ public final class Cluster {
         reportTransfers();
         proposals.advance();
         hasLookedAround = hasLookedAround
-                || (!log.isSwitching() && peers.hasHeardAll() && !peers.isBehind() && !declarations.isWorthWaitingFor());
+                || (!log.isSwitching()
+                        && peers.hasHeardAll()
+                        && !peers.isBehind()
+                        && !declarations.isWorthWaitingFor());
         boolean isMember = state().member(self) != null;
         boolean ready = hasLookedAround && isMember && !admission.isCalledOn();
         boolean left = !isMember && (hasLeft || isDepartureKnown());

@@ -95,14 +95,12 @@ public final class ClusterState {
         return member != null && member.isVoter() && member.incarnation() == incarnation;
     }
 
-    @SuppressWarnings("ReferenceEquality") // A change that alters nothing returns the very value it was given.
     ClusterState with(Membership changed) {
-        return changed == membership ? this : new ClusterState(clusterId, epoch, changed, catalog);
+        return changed.equals(membership) ? this : new ClusterState(clusterId, epoch, changed, catalog);
     }
 
-    @SuppressWarnings("ReferenceEquality") // As above.
     ClusterState with(Catalog changed) {
-        if (changed == catalog) return this;
+        if (changed.equals(catalog)) return this;
         boolean movesData = changed.nValChanges() != catalog.nValChanges();
         return new ClusterState(clusterId, epoch, movesData ? membership.atNextVersion() : membership, changed);
     }

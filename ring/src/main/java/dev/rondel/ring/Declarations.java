@@ -63,7 +63,8 @@ final class Declarations {
      * What this node would lose by taking on the other state, or null if nothing. What its file alone has set is not
      * lost, as it is declared again, but a newcomer's file must agree with the cluster's.
      */
-    @Nullable String lossOnMovingTo(ClusterState other, boolean isNewcomer) {
+    @Nullable
+    String lossOnMovingTo(ClusterState other, boolean isNewcomer) {
         for (BucketType mine : log.state().types()) {
             if (!mine.isActive()) continue;
             BucketType theirs = other.catalog().active(mine.name());
@@ -74,10 +75,12 @@ final class Declarations {
                         .formatted(mine.name(), mine.overrides(), theirs.overrides());
             }
             Optional<Bytes> lost = mine.buckets()
-                    .filter(bucket -> theirs == null || !mine.overridesOf(bucket).equals(theirs.overridesOf(bucket)))
+                    .filter(bucket ->
+                            theirs == null || !mine.overridesOf(bucket).equals(theirs.overridesOf(bucket)))
                     .findFirst();
             if (lost.isPresent()) {
-                return "the properties of its bucket '%s' are not set there".formatted(new BucketId(mine.name(), lost.get()));
+                return "the properties of its bucket '%s' are not set there"
+                        .formatted(new BucketId(mine.name(), lost.get()));
             }
         }
         return null;
@@ -98,7 +101,8 @@ final class Declarations {
             try {
                 ClusterState result = state.tryOut(new Change.Declare(self, List.of(type)));
                 if (!result.equals(state)) acceptable.add(type);
-                PropOverrides latest = requireNonNull(result.catalog().declared().get(name)).latest();
+                PropOverrides latest =
+                        requireNonNull(result.catalog().declared().get(name)).latest();
                 if (!latest.equals(overrides)) warn(name, "another member's file has declared " + latest);
             } catch (RefusedException e) {
                 warn(name, e.outcome().message());

@@ -29,7 +29,8 @@ record Membership(
         return new Membership(founder, Ring.of(ringSize, node), null, null, 1, List.of(), List.of());
     }
 
-    @Nullable Member find(NodeId node) {
+    @Nullable
+    Member find(NodeId node) {
         for (Member member : members) {
             if (member.node().equals(node)) return member;
         }
@@ -49,7 +50,8 @@ record Membership(
 
     Membership join(NodeId node, long incarnation, long itsRingVersion) {
         if (find(node) != null) return this;
-        Membership joined = staging(Stream.concat(members.stream(), Stream.of(new Member(node, incarnation, Status.JOINING))));
+        Membership joined =
+                staging(Stream.concat(members.stream(), Stream.of(new Member(node, incarnation, Status.JOINING))));
         // The newcomer must see its ring version rise when it takes on this ring.
         return itsRingVersion < ringVersion ? joined : joined.atVersionAbove(itsRingVersion);
     }
@@ -65,9 +67,8 @@ record Membership(
 
     Membership clear() {
         if (members.stream().noneMatch(Member::isStaged)) return this;
-        return staging(members.stream()
-                .filter(Member::isVoter)
-                .map(each -> each.isStaged() ? each.with(Status.VALID) : each));
+        return staging(
+                members.stream().filter(Member::isVoter).map(each -> each.isStaged() ? each.with(Status.VALID) : each));
     }
 
     /** The members there will be if the staged changes are committed. */
@@ -88,7 +89,8 @@ record Membership(
     Membership commit() {
         requireStagedChanges();
         if (plannedRing == null) {
-            throw new RefusedException("The staged changes must be verified with `cluster plan` before they are committed");
+            throw new RefusedException(
+                    "The staged changes must be verified with `cluster plan` before they are committed");
         }
         List<Member> committed = members.stream()
                 .map(each -> each.with(each.status() == Status.LEAVING ? Status.EXITING : Status.VALID))

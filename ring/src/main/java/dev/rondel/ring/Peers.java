@@ -230,6 +230,11 @@ final class Peers implements Transport.Receiver {
     }
 
     private Bytes header(boolean isData) {
-        return new Encoder().u8(FORMAT).bool(isData).fixed64(state.clusterId()).varint(state.epoch()).toBytes();
+        return new Encoder()
+                .u8(FORMAT)
+                .bool(isData)
+                .fixed64(state.clusterId())
+                .varint(state.epoch())
+                .toBytes();
     }
 }

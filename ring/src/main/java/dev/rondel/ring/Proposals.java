@@ -32,7 +32,9 @@ final class Proposals {
         final Consumer<Outcome> reply;
         final long sinceMillis;
         // The entry for the present epoch, once made, and whether any acceptor has been asked to accept it.
-        @Nullable Bytes entry;
+        @Nullable
+        Bytes entry;
+
         boolean needsAllMembers;
         boolean isOffered;
         int racesLost;
@@ -180,7 +182,8 @@ final class Proposals {
         Wish wish = wishes.peek();
         Bytes wanted = wish != null && hasMembersFor(wish) ? wish.entry : null;
         // An accepted entry whose proposer went quiet is settled now, so that it surprises nobody later.
-        if (wish == null && loop.nowMillis() - lastOrphanFreeMillis > ORPHAN_MILLIS) wanted = log.register().value();
+        if (wish == null && loop.nowMillis() - lastOrphanFreeMillis > ORPHAN_MILLIS)
+            wanted = log.register().value();
         if (wanted == null) return null;
         // Those who have lost most often bid highest, so that nobody starves.
         highestRound = Math.max(highestRound, wish == null ? 0 : wish.racesLost) + 1;
@@ -192,9 +195,12 @@ final class Proposals {
         ClusterState asked = state;
         askAtMillis = loop.nowMillis() + RESEND_MILLIS;
         peers.sendToMembers(new Control.Ask(asking.request()));
-        log.vote(asked.epoch(), asking.request(), vote -> loop.execute(() -> {
-            if (asked.equals(state)) voted(self, new Control.Vote(asked.epoch(), vote));
-        }));
+        log.vote(
+                asked.epoch(),
+                asking.request(),
+                vote -> loop.execute(() -> {
+                    if (asked.equals(state)) voted(self, new Control.Vote(asked.epoch(), vote));
+                }));
     }
 
     /**
@@ -239,7 +245,9 @@ final class Proposals {
         return loop.nowMillis() >= change.untilMillis()
                 || state.members().stream()
                         .map(Member::node)
-                        .allMatch(node -> node.equals(self) || !peers.isReachable(node) || peers.hasReached(node, change.epoch()));
+                        .allMatch(node -> node.equals(self)
+                                || !peers.isReachable(node)
+                                || peers.hasReached(node, change.epoch()));
     }
 
     private void answer(Consumer<Outcome> reply, Outcome outcome) {

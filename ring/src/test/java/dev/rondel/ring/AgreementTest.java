@@ -36,7 +36,8 @@ class AgreementTest {
         for (int step = 0; step < 150; step++) {
             Node node = simulation.pick(sim.nodes);
             boolean isBack = wiped == null
-                    || (wiped.state().clusterId() == clusterId && sim.nodes.stream().noneMatch(listing(lost)));
+                    || (wiped.state().clusterId() == clusterId
+                            && sim.nodes.stream().noneMatch(listing(lost)));
             switch (simulation.random().nextInt(20)) {
                 case 0, 1, 2 -> node.start();
                 case 3 -> node.loop.crash();
@@ -52,7 +53,10 @@ class AgreementTest {
                 default -> {
                     if (!node.loop.isAlive() || node.state().clusterId() != clusterId) continue;
                     BucketId bucket = BucketId.of("default", "b" + step);
-                    node.cluster.setBucket(bucket, props("n_val", 7), outcome -> assertThat(outcomes.put(bucket, outcome)).isNull());
+                    node.cluster.setBucket(
+                            bucket,
+                            props("n_val", 7),
+                            outcome -> assertThat(outcomes.put(bucket, outcome)).isNull());
                 }
             }
             simulation.runFor(simulation.random().nextInt(simulation.chance(0.2) ? 1000 : 60));
@@ -61,7 +65,9 @@ class AgreementTest {
         assertThat(sim.node(0).set(BUCKET, "r", 1)).isEqualTo(Outcome.DONE);
         outcomes.forEach((bucket, outcome) -> {
             if (outcome.kind() == Outcome.Kind.UNKNOWN) return;
-            assertThat(sim.node(0).state().props(bucket).nVal()).as("%s, seed %d", outcome, seed).isEqualTo(outcome.isDone() ? 7 : 3);
+            assertThat(sim.node(0).state().props(bucket).nVal())
+                    .as("%s, seed %d", outcome, seed)
+                    .isEqualTo(outcome.isDone() ? 7 : 3);
         });
     }
 
@@ -94,7 +100,8 @@ class AgreementTest {
         sim.network.setFaults(0, 0, 1);
         simulation.runFor(20_000);
         List<Node> members = sim.nodes.stream()
-                .filter(node -> node.state().clusterId() == clusterId && node.state().member(node.id) != null)
+                .filter(node ->
+                        node.state().clusterId() == clusterId && node.state().member(node.id) != null)
                 .toList();
         sim.awaitAgreement(members);
         assertThat(members.get(0).state().members()).as("seed %d", seed).hasSameSizeAs(members);
@@ -123,14 +130,18 @@ class AgreementTest {
         List<Outcome> outcomes = new ArrayList<>();
         sim.nodes.forEach(node -> node.cluster.commit(outcomes::add));
         sim.await("all answer", () -> outcomes.size() == 4);
-        assertThat(outcomes).extracting(Outcome::message).containsOnlyOnce("").containsOnly("", "There are no staged changes");
+        assertThat(outcomes)
+                .extracting(Outcome::message)
+                .containsOnlyOnce("")
+                .containsOnly("", "There are no staged changes");
     }
 
     @Test
     void aBurstOfChangesFromEveryNodeAllLand() {
         SimCluster sim = new SimCluster(5).form(5);
         List<Outcome> outcomes = new ArrayList<>();
-        for (int i = 0; i < 100; i++) sim.node(i % 5).cluster.setBucket(BucketId.of("default", "b" + i), props("r", 1), outcomes::add);
+        for (int i = 0; i < 100; i++)
+            sim.node(i % 5).cluster.setBucket(BucketId.of("default", "b" + i), props("r", 1), outcomes::add);
         sim.await("all answer", () -> outcomes.size() == 100);
         assertThat(outcomes).containsOnly(Outcome.DONE);
     }

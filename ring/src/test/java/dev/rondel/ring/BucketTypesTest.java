@@ -25,7 +25,8 @@ class BucketTypesTest {
         node.succeed((at, reply) -> at.createType(TYPE, props("datatype", "set"), reply));
         assertThat(node.state().props(BUCKET)).isNull();
         node.succeed((at, reply) -> at.activateType(TYPE, reply));
-        for (Node each : sim.nodes) assertThat(each.state().props(BUCKET).dataType()).isEqualTo(DataType.SET);
+        for (Node each : sim.nodes)
+            assertThat(each.state().props(BUCKET).dataType()).isEqualTo(DataType.SET);
     }
 
     @Test
@@ -38,8 +39,11 @@ class BucketTypesTest {
         assertThat(node.set(BUCKET, "r", 1).riakMessage()).isEqualTo("No bucket-type named 't'");
         node.succeed((at, reply) -> at.activateType(TYPE, reply));
         long epoch = node.state().epoch();
-        assertThat(update(node, TYPE, "datatype", "map").riakMessage()).startsWith("Invalid bucket properties: [{datatype,");
-        assertThat(node.ask((at, reply) -> at.createType(TYPE, PropOverrides.NONE, reply)).message()).contains("already active");
+        assertThat(update(node, TYPE, "datatype", "map").riakMessage())
+                .startsWith("Invalid bucket properties: [{datatype,");
+        assertThat(node.ask((at, reply) -> at.createType(TYPE, PropOverrides.NONE, reply))
+                        .message())
+                .contains("already active");
         assertThat(node.state().epoch()).isEqualTo(epoch);
     }
 
@@ -79,7 +83,8 @@ class BucketTypesTest {
 
     @Test
     void onlyAnEditedDeclarationChangesAType() {
-        for (int i = 0; i < 3; i++) sim.add().declared = Map.of(TYPE, PropOverrides.of(Map.of("r", 1, "w", 1, "pr", 1)));
+        for (int i = 0; i < 3; i++)
+            sim.add().declared = Map.of(TYPE, PropOverrides.of(Map.of("r", 1, "w", 1, "pr", 1)));
         Node node = sim.form(3).node(0);
         update(node, TYPE, "r", 2);
         restartAll();
@@ -87,7 +92,10 @@ class BucketTypesTest {
 
         node.declared = Map.of(TYPE, PropOverrides.of(Map.of("r", 1, "w", 3)));
         restartAll();
-        assertThat(node.state().props(BUCKET).toMap()).containsEntry("r", 2).containsEntry("w", 3).containsEntry("pr", 0);
+        assertThat(node.state().props(BUCKET).toMap())
+                .containsEntry("r", 2)
+                .containsEntry("w", 3)
+                .containsEntry("pr", 0);
         long epoch = node.state().epoch();
         restartAll();
         assertThat(node.state().epoch()).as("differing files are at rest").isEqualTo(epoch);
@@ -95,7 +103,9 @@ class BucketTypesTest {
         update(node, TYPE, "w", 2);
         sim.node(1).declared = node.declared;
         restartAll();
-        assertThat(node.state().props(BUCKET).toMap()).as("the same edit, rolled out").containsEntry("w", 2);
+        assertThat(node.state().props(BUCKET).toMap())
+                .as("the same edit, rolled out")
+                .containsEntry("w", 2);
     }
 
     @Test

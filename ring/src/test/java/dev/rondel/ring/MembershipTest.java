@@ -146,7 +146,9 @@ class MembershipTest {
         for (Node leaver : sim.nodes.subList(0, 2)) last.succeed((at, reply) -> at.leave(leaver.id, reply));
         assertThat(last.ask((at, reply) -> at.leave(last.id, reply)).message()).contains("no member would be left");
         sim.planAndCommit(sim.node(0));
-        sim.await("they have left", () -> sim.node(0).cluster.hasLeft() && sim.node(1).cluster.hasLeft());
+        sim.await(
+                "they have left",
+                () -> sim.node(0).cluster.hasLeft() && sim.node(1).cluster.hasLeft());
         assertThat(sim.node(0).cluster.isReady()).isFalse();
         sim.node(1).loop.crash();
         assertThat(last.state().ring().members()).containsExactly(last.id);
@@ -163,7 +165,10 @@ class MembershipTest {
         for (Node node : sim.nodes) {
             Member old = node.state().member(node.id);
             node.wipe();
-            sim.await("it is readmitted", () -> node.state().clusterId() == clusterId && !old.equals(node.state().member(node.id)));
+            sim.await(
+                    "it is readmitted",
+                    () -> node.state().clusterId() == clusterId
+                            && !old.equals(node.state().member(node.id)));
             sim.awaitAgreement(sim.nodes);
             assertThat(node.state().type(TYPE).isActive()).isTrue();
         }

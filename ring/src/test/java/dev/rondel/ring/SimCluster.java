@@ -134,7 +134,12 @@ final class SimCluster {
 
     void isolate(Node... side) {
         List<NodeId> inside = Stream.of(side).map(node -> node.id).toList();
-        network.partition(inside, nodes.stream().map(node -> node.id).filter(id -> !inside.contains(id)).toList());
+        network.partition(
+                inside,
+                nodes.stream()
+                        .map(node -> node.id)
+                        .filter(id -> !inside.contains(id))
+                        .toList());
     }
 
     void await(String what, BooleanSupplier condition) {
@@ -143,13 +148,22 @@ final class SimCluster {
 
     /** Waits until the nodes are ready, reach each other, and stand at one epoch with no transfers under way. */
     void awaitAgreement(List<Node> group) {
-        await("the nodes agree", () -> group.stream().allMatch(node -> node.cluster.isReady()
-                && node.state().nextRing() == null
-                && group.stream().allMatch(other -> node.cluster.isReachable(other.id) && node.state().epoch() == other.state().epoch())));
+        await(
+                "the nodes agree",
+                () -> group.stream()
+                        .allMatch(node -> node.cluster.isReady()
+                                && node.state().nextRing() == null
+                                && group.stream()
+                                        .allMatch(other -> node.cluster.isReachable(other.id)
+                                                && node.state().epoch()
+                                                        == other.state().epoch())));
     }
 
     private static String describe(ClusterState state) {
-        StringBuilder text = new StringBuilder().append(state.members()).append(state.ringVersion()).append(state.awaitedTransfers());
+        StringBuilder text = new StringBuilder()
+                .append(state.members())
+                .append(state.ringVersion())
+                .append(state.awaitedTransfers());
         for (BucketType type : state.types()) {
             text.append(type.name()).append(type.isActive()).append(type.overrides());
             type.buckets().sorted().forEach(bucket -> text.append(bucket).append(type.overridesOf(bucket)));

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>An acceptor answers every request with its whole register, and only once that is durable.
  */
-public record Register(Ballot promised, Ballot accepted, @Nullable Bytes value) {
+public record Register(
+        Ballot promised, Ballot accepted, @Nullable Bytes value) {
     public static final Register EMPTY = new Register(Ballot.NONE, Ballot.NONE, null);
 
     /** Equal to this register if the request is outdated or a repeat. */

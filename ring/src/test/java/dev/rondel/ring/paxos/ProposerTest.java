@@ -34,7 +34,8 @@ class ProposerTest {
                 answers.add(new Answer(asking.from(), acceptor, acceptors[acceptor]));
                 Answer answer = recent(answers, random);
                 Proposer.Step step = answer.to().answered(answer.from(), answer.register());
-                if (step == Proposer.Step.SEND) requests.add(new Asking(answer.to(), answer.to().request()));
+                if (step == Proposer.Step.SEND)
+                    requests.add(new Asking(answer.to(), answer.to().request()));
                 if (step == Proposer.Step.CHOSEN) chosen.add(answer.to().value());
             }
         }
