@@ -39,7 +39,7 @@ final class Peers implements Transport.Receiver {
         // Zero until the first message.
         long epoch;
         boolean isReachable;
-        boolean wasWarnedOf;
+        boolean isUnreadable;
         long greetedAtMillis;
     }
 
@@ -80,7 +80,7 @@ final class Peers implements Transport.Receiver {
 
     /** Whether every member has been tried, and every node that answered has said where it stands. */
     boolean hasHeardAll() {
-        return transport.hasTriedAll() && peers.values().stream().allMatch(peer -> peer.epoch > 0);
+        return transport.hasTriedAll() && peers.values().stream().allMatch(peer -> peer.epoch > 0 || peer.isUnreadable);
     }
 
     boolean isBehind() {
@@ -166,12 +166,12 @@ final class Peers implements Transport.Receiver {
             return;
         }
         if (from.equals(self)) return;
-        if (peer == null) peers.put(from, peer = new Peer());
+        peer = peers.computeIfAbsent(from, any -> new Peer());
         try {
             read(from, peer, new Decoder(message));
         } catch (MalformedException e) {
-            if (!peer.wasWarnedOf) LOG.warn("Ignoring messages from {} that cannot be read: {}", from, e.getMessage());
-            peer.wasWarnedOf = true;
+            if (!peer.isUnreadable) LOG.warn("Ignoring messages from {} that cannot be read: {}", from, e.getMessage());
+            peer.isUnreadable = true;
         }
     }
 

@@ -7,6 +7,7 @@ import dev.rondel.config.BucketId;
 import dev.rondel.config.PropOverrides;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.ring.SimCluster.Node;
+import dev.rondel.ring.sim.SimLoop;
 import dev.rondel.ring.sim.Simulation;
 import java.util.ArrayList;
 import java.util.List;
@@ -162,6 +163,27 @@ class AgreementTest {
         sim.node(0).cluster.send(behind.id, Bytes.utf8("second"));
         sim.await("both arrive", () -> received.size() == 2);
         assertThat(received).containsExactly("first true", "second true");
+    }
+
+    @Test
+    void aPeerThatSpeaksAnotherFormatIsIgnoredAndDelaysNoStart() {
+        SimCluster sim = new SimCluster(7).form(2);
+        Node node = sim.node(0);
+        NodeId upgraded = sim.node(1).id;
+        sim.node(1).loop.crash();
+        Transport other = sim.network.attach(upgraded, new SimLoop(sim.simulation));
+        other.start(new Transport.Receiver() {
+            @Override
+            public void received(NodeId from, Bytes message) {
+                other.send(from, Bytes.EMPTY.append(2), message.from(1));
+            }
+
+            @Override
+            public void reachabilityChanged(NodeId peer) {}
+        });
+        sim.await("it is ready", node.start().cluster::isReady);
+        assertThat(other.isReachable(node.id)).isTrue();
+        assertThat(node.cluster.isReachable(upgraded)).isFalse();
     }
 
     private static Predicate<Node> listing(Member member) {
