@@ -1,0 +1,202 @@
+package dev.rondel.storage;
+
+import dev.rondel.crdt.codec.Bytes;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Writes hint files and reclaims the log's garbage, on a background thread.
+ *
+ * <p>A segment is compacted by appending what is still live in it to the log, like any other write, and deleting it
+ * once that is synced. Only the loop decides what is live, so a copy never overtakes a newer write.
+ */
+final class Compactor {
+    private static final Logger LOG = LoggerFactory.getLogger(Compactor.class);
+    private static final double MAX_BYTES_PER_LIVE_BYTE = 1.5;
+    private static final double WORTHWHILE_GARBAGE = 0.25;
+    private static final int STEP_ENTRIES = 512;
+    private static final int STEP_BYTES = 1 << 20;
+
+    /** Runs a task on the loop and waits for its result. */
+    interface LoopCalls {
+        <T> T call(Supplier<T> task);
+    }
+
+    private record Copy(Hint hint, @Nullable Bytes value) {}
+
+    private final Layout layout;
+    private final Log log;
+    private final Supplier<Rows> rows;
+    private final LoopCalls loop;
+    private final int segmentBytes;
+
+    /** The size of the removal markers in each segment that has been summarised. */
+    private final Map<Integer, Long> markerBytes = new HashMap<>();
+
+    /** Segments up to this one go oldest first, because it has lost records that may have been removal markers. */
+    private int lastWithGaps;
+
+    Compactor(Layout layout, Log log, Supplier<Rows> rows, LoopCalls loop, int segmentBytes) {
+        this.layout = layout;
+        this.log = log;
+        this.rows = rows;
+        this.loop = loop;
+        this.segmentBytes = segmentBytes;
+    }
+
+    /** Does one piece of work, if there is any. */
+    boolean step() throws IOException {
+        List<Segment> sealed = sealedSegments();
+        for (Segment segment : sealed) {
+            if (markerBytes.containsKey(segment.id)) continue;
+            summarise(segment);
+            return true;
+        }
+        Segment next = choose(sealed);
+        if (next != null) compact(next);
+        return next != null;
+    }
+
+    void compactAll() throws IOException {
+        loop.call(() -> {
+            log.seal();
+            return append(List.of());
+        });
+        log.sync();
+        for (Segment segment : sealedSegments()) compact(segment);
+        rows.get().compact();
+    }
+
+    private List<Segment> sealedSegments() {
+        return log.segments.before(LogFormat.segment(log.writer.synced()));
+    }
+
+    private @Nullable Segment choose(List<Segment> sealed) {
+        if (sealed.isEmpty()) return null;
+        Segment oldest = sealed.get(0);
+        if (oldest.id <= lastWithGaps) return oldest;
+        long total = 0;
+        long live = 0;
+        Segment best = oldest;
+        for (Segment segment : sealed) {
+            if (segment.damaged) return segment;
+            total += cost(segment);
+            live += segment.liveBytes.get();
+            if (garbage(segment) > garbage(best)) best = segment;
+        }
+        if (total <= MAX_BYTES_PER_LIVE_BYTE * live + segmentBytes) return null;
+        // Otherwise the excess is removal markers, which can go only once all older segments have.
+        return garbage(best) >= WORTHWHILE_GARBAGE ? best : oldest;
+    }
+
+    /** Tiny segments count for more than their size, so that restarts do not pile up files. */
+    private int cost(Segment segment) {
+        return Math.max(segment.length, segmentBytes / 16);
+    }
+
+    private double garbage(Segment segment) {
+        long markers = log.segments.isOldest(segment) ? 0 : markerBytes.getOrDefault(segment.id, 0L);
+        return 1 - (double) (segment.liveBytes.get() + markers) / cost(segment);
+    }
+
+    private Summary summarise(Segment segment) throws IOException {
+        Summary summary = Summary.read(layout.hints(segment.id));
+        if (summary == null) {
+            try (SegmentScan scan = new SegmentScan(segment)) {
+                summary = scan.summary();
+                if (scan.damageEnd() > 0) {
+                    LOG.error("{} has unreadable records; its live objects will be moved", segment.path);
+                    segment.damaged = true;
+                    lastWithGaps = Math.max(lastWithGaps, segment.id);
+                }
+            }
+            if (!segment.damaged) {
+                segment.file().truncate(segment.length);
+                summary.write(layout.hints(segment.id));
+                log.segments.saveManifest();
+            }
+        }
+        markerBytes.put(segment.id, summary.markerBytes());
+        return summary;
+    }
+
+    private void compact(Segment segment) throws IOException {
+        Summary summary = summarise(segment);
+        if (segment.id <= lastWithGaps && !log.segments.isOldest(segment)) return;
+        copyLive(segment, summary.hints());
+        // Anything still live lies in damaged records, which the summary could not list.
+        for (int space = 0; space < LogFormat.SPACES && segment.liveBytes.get() > 0; space++) {
+            int searched = space;
+            copyLive(segment, loop.call(() -> log.directory.select(searched, at -> at.segment() == segment.id)));
+        }
+        // The copies must be synced, and so must the writes that made the rest garbage.
+        loop.call(log::end);
+        log.sync();
+        Rows current = rows.get();
+        current.flushThrough(summary.rowsEnd());
+        // A damaged stretch counts as holding rows, but none that it held can lie beyond their position.
+        log.segments.raiseRowsFloor(Math.min(summary.rowsEnd(), current.position()));
+        log.segments.retire(segment);
+        markerBytes.remove(segment.id);
+    }
+
+    private void copyLive(Segment segment, List<Hint> hints) throws IOException {
+        boolean keepMarkers = !log.segments.isOldest(segment);
+        Iterator<Hint> rest = hints.stream()
+                .filter(hint -> hint.location() == null ? keepMarkers : segment.liveBytes.get() > 0)
+                .iterator();
+        while (rest.hasNext()) {
+            List<Hint> step = new ArrayList<>();
+            for (long bytes = 0; rest.hasNext() && step.size() < STEP_ENTRIES && bytes < STEP_BYTES; ) {
+                Hint hint = rest.next();
+                // A large value goes alone, so that no record outgrows the one it came from.
+                if (hint.logBytes() >= STEP_BYTES) copyStep(segment, List.of(hint));
+                else step.add(hint);
+                bytes += hint.logBytes();
+            }
+            copyStep(segment, step);
+        }
+    }
+
+    private void copyStep(Segment segment, List<Hint> hints) throws IOException {
+        List<Copy> copies = new ArrayList<>();
+        for (Hint hint : loop.call(() -> hints.stream().filter(this::isCurrent).toList())) {
+            copies.add(new Copy(hint, hint.location() == null ? null : segment.read(hint.key(), hint.location())));
+        }
+        if (copies.isEmpty()) return;
+        long end = loop.call(() -> append(stillCurrent(copies)));
+        // Pacing by the disk keeps the backlog, and so the wait of other writes, short.
+        if (!log.writer.awaitSynced(end)) log.sync();
+    }
+
+    private List<Batch.Change> stillCurrent(List<Copy> copies) {
+        Batch batch = new Batch();
+        for (Copy copy : copies) {
+            Hint hint = copy.hint;
+            Location location = hint.location();
+            if (!isCurrent(hint)) continue;
+            if (location == null) batch.remove(hint.space(), hint.key());
+            else if (copy.value == null) log.discard(hint.space(), hint.key(), location);
+            else batch.put(hint.space(), hint.key(), copy.value, location.hash(), location.ownsRows());
+        }
+        return batch.changes();
+    }
+
+    private long append(List<Batch.Change> changes) {
+        log.append(changes);
+        return log.end();
+    }
+
+    private boolean isCurrent(Hint hint) {
+        return Objects.equals(hint.location(), log.directory.get(hint.space(), hint.key()));
+    }
+}

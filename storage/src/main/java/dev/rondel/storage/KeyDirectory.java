@@ -1,0 +1,129 @@
+package dev.rondel.storage;
+
+import dev.rondel.crdt.codec.Bytes;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Where each object lies in the log. It also keeps each segment's count of live bytes. */
+final class KeyDirectory implements AutoCloseable {
+    private static final int MAX_SHORT_KEY_BYTES = 1024;
+    private static final int SHORT_CHUNK_BYTES = 8;
+    private static final int LONG_CHUNK_BYTES = 128;
+
+    /** Two tables for each space, made on first use: one for short keys and one for long. */
+    private final @Nullable KeyTable[] tables = new KeyTable[2 * LogFormat.SPACES];
+
+    private final Segments segments;
+
+    KeyDirectory(Segments segments) {
+        this.segments = segments;
+        KeyTable.warmUp();
+    }
+
+    @Nullable
+    Location get(int space, Bytes key) {
+        KeyTable table = tables[index(space, key)];
+        byte[] location = table == null ? null : table.get(key.toArray());
+        return location == null ? null : Location.of(location);
+    }
+
+    void put(int space, Bytes key, Location location) {
+        int index = index(space, key);
+        KeyTable table = tables[index];
+        if (table == null) {
+            table = new KeyTable(index % 2 == 0 ? SHORT_CHUNK_BYTES : LONG_CHUNK_BYTES);
+            tables[index] = table;
+        }
+        release(table.put(key.toArray(), location.encode()));
+        segments.get(location.segment()).liveBytes.addAndGet(location.bytes());
+    }
+
+    void remove(int space, Bytes key) {
+        KeyTable table = tables[index(space, key)];
+        if (table != null) release(table.remove(key.toArray()));
+    }
+
+    void apply(Hint hint) {
+        if (hint.location() == null) remove(hint.space(), hint.key());
+        else put(hint.space(), hint.key(), hint.location());
+    }
+
+    void forEach(int space, BiConsumer<Bytes, Location> visitor) {
+        for (int index = 2 * space; index < 2 * space + 2; index++) {
+            KeyTable table = tables[index];
+            if (table != null) table.forEach((key, location) -> visitor.accept(Bytes.wrap(key), Location.of(location)));
+        }
+    }
+
+    List<Hint> select(int space, Predicate<Location> wanted) {
+        List<Hint> found = new ArrayList<>();
+        forEach(space, (key, location) -> {
+            if (wanted.test(location)) found.add(new Hint(space, key, location));
+        });
+        return found;
+    }
+
+    /** Frees the memory of spaces that have been emptied. */
+    void trim() {
+        for (int index = 0; index < tables.length; index++) {
+            KeyTable table = tables[index];
+            if (table != null && table.isEmpty()) {
+                table.close();
+                tables[index] = null;
+            }
+        }
+    }
+
+    void save(Path path, long logEnd) throws IOException {
+        CheckedFile.write(path, out -> {
+            out.writeLong(logEnd);
+            try {
+                for (int space = 0; space < LogFormat.SPACES; space++) save(space, out);
+            } catch (UncheckedIOException e) {
+                throw new IOException("cannot write " + path, e);
+            }
+            Hint.writeEnd(out);
+        });
+    }
+
+    private void save(int space, DataOutputStream out) {
+        forEach(space, (key, location) -> {
+            try {
+                new Hint(space, key, location).write(out);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+    }
+
+    /** Loads what {@link #save} wrote, if it is intact and the log ended at this address then. */
+    boolean load(Path path, long logEnd) throws IOException {
+        return Boolean.TRUE.equals(CheckedFile.read(path, in -> {
+            if (in.readLong() != logEnd) return false;
+            Hint.readAll(in, this::apply);
+            return true;
+        }));
+    }
+
+    private void release(byte @Nullable [] replaced) {
+        if (replaced == null) return;
+        Location location = Location.of(replaced);
+        segments.get(location.segment()).liveBytes.addAndGet(-location.bytes());
+    }
+
+    private static int index(int space, Bytes key) {
+        return 2 * space + (key.length() > MAX_SHORT_KEY_BYTES ? 1 : 0);
+    }
+
+    @Override
+    public void close() {
+        for (KeyTable table : tables) if (table != null) table.close();
+    }
+}

@@ -1,0 +1,154 @@
+package dev.rondel.storage;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Brings the key directory and the rows level with the log when a store opens. */
+final class Recovery {
+    private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
+
+    private final Layout layout;
+    private final Log log;
+    private final Segments segments;
+    private final Rows rows;
+    private final long rowsPosition;
+    private final List<Segment> toReplay = new ArrayList<>();
+    private final List<Segment> withGaps = new ArrayList<>();
+
+    /** The address after the last record that was lost along with its keys, or 0. */
+    private long gapEnd;
+
+    Recovery(Layout layout, Log log, Rows rows) {
+        this.layout = layout;
+        this.log = log;
+        this.rows = rows;
+        segments = log.segments;
+        rowsPosition = rows.position();
+    }
+
+    /** Each step can be cut short by another crash: evidence of damage goes only after the removals it calls for. */
+    void run() throws IOException {
+        findSegments();
+        boolean stoppedCleanly = segments.lastId() == LogFormat.segment(rowsPosition)
+                && rowsPosition >= segments.rowsFloor()
+                && log.directory.load(layout.keys(), rowsPosition);
+        if (!stoppedCleanly) {
+            if (segments.lastId() > 0) LOG.info("Rebuilding the key directory of {} from the log", layout.root());
+            for (Segment segment : segments.all()) index(segment);
+        }
+        Map<Integer, Long> shortened = shortenedSegments();
+        segments.saveManifest();
+        log.start();
+        log.append(List.of());
+        boolean rowsLost = gapEnd > rowsPosition || rowsPosition < segments.rowsFloor();
+        dropUntrusted(rowsLost, shortened);
+        log.sync();
+        for (Segment segment : toReplay) {
+            try (SegmentScan scan = new SegmentScan(segment)) {
+                scan.replayRows(rowsPosition, rows::apply);
+            }
+        }
+        if (rowsLost) rows.checkpoint();
+        for (Segment segment : withGaps) {
+            try (SegmentScan scan = new SegmentScan(segment)) {
+                scan.summary().write(layout.hints(segment.id));
+            }
+        }
+        segments.saveManifest();
+        Files.deleteIfExists(layout.keys());
+    }
+
+    /** Opens every segment that should exist, as an empty file if it is lost, and gathers their synced lengths. */
+    private void findSegments() throws IOException {
+        List<Integer> found = layout.segmentIds();
+        Manifest manifest = Manifest.read(layout.manifest());
+        if (manifest == null) manifest = guessManifest(found);
+        NavigableMap<Integer, Integer> lengths = manifest.lengths();
+        segments.raiseRowsFloor(manifest.rowsFloor());
+        int lastListed = lengths.isEmpty() ? 0 : lengths.lastKey();
+        int last = Math.max(LogFormat.segment(rowsPosition), found.isEmpty() ? 0 : found.get(found.size() - 1));
+        for (int id = lastListed + 1; id <= last; id++) {
+            // A segment is begun for a record, and synced before the next is begun.
+            lengths.put(id, id < last ? CheckedFile.PREAMBLE_BYTES + LogFormat.RECORD_OVERHEAD : 0);
+        }
+        for (Map.Entry<Integer, Integer> listed : lengths.entrySet()) {
+            Segment segment = segments.add(listed.getKey());
+            segment.open();
+            CheckedFile.checkVersion(segment.path, segment.file());
+            segment.length = listed.getValue();
+        }
+        for (Segment segment : segments.all()) {
+            for (long synced : new long[] {SegmentScan.syncedBefore(segment), rowsPosition}) {
+                if (!lengths.containsKey(LogFormat.segment(synced))) continue;
+                Segment named = segments.get(LogFormat.segment(synced));
+                named.length = Math.max(named.length, LogFormat.offset(synced));
+            }
+        }
+        // Compaction was about to delete these.
+        for (int id : found) if (!lengths.containsKey(id)) segments.deleteFiles(id);
+    }
+
+    /** If segments were compacted away, rows that reflect nothing cannot be rebuilt; others are taken on trust. */
+    private static Manifest guessManifest(List<Integer> found) {
+        NavigableMap<Integer, Integer> lengths = new TreeMap<>();
+        for (int id : found) lengths.put(id, 0);
+        return new Manifest(lengths.isEmpty() || lengths.lastKey() == lengths.size() ? 0 : 1, lengths);
+    }
+
+    private void index(Segment segment) throws IOException {
+        Summary summary = Summary.read(layout.hints(segment.id));
+        if (summary == null || summary.rowsEnd() > rowsPosition) {
+            if (summary != null) segment.length = summary.length();
+            try (SegmentScan scan = new SegmentScan(segment)) {
+                if (scan.damageEnd() > 0) noteGap(segment, scan.damageEnd(), summary != null);
+                if (summary == null) summary = scan.summary();
+            }
+            // After a crash of the process alone, what was just read may be only in the page cache.
+            if (!segment.damaged) segment.file().truncate(summary.length());
+            segment.file().force(true);
+        }
+        segment.length = summary.length();
+        summary.hints().forEach(log.directory::apply);
+        if (summary.rowsEnd() > rowsPosition) toReplay.add(segment);
+    }
+
+    private void noteGap(Segment segment, long end, boolean hasHints) {
+        segment.damaged = true;
+        log.reportDamage("%s has unreadable records before byte %d".formatted(segment.path, LogFormat.offset(end)));
+        // With hints the keys are known, and each damaged object is dropped when it is read.
+        if (!hasHints || end > rowsPosition) gapEnd = Math.max(gapEnd, end);
+        if (!hasHints) withGaps.add(segment);
+    }
+
+    private Map<Integer, Long> shortenedSegments() throws IOException {
+        Map<Integer, Long> sizes = new HashMap<>();
+        for (Segment segment : segments.all()) {
+            long size = segment.file().size();
+            if (size >= segment.length || segment.length <= CheckedFile.PREAMBLE_BYTES) continue;
+            sizes.put(segment.id, size);
+            segment.damaged = true;
+        }
+        return sizes;
+    }
+
+    /** An object that owns rows cannot be trusted if they are lost, or if a gap may hide a later version of it. */
+    private void dropUntrusted(boolean rowsLost, Map<Integer, Long> shortened) {
+        long trustedFrom = rowsLost ? Long.MAX_VALUE : gapEnd;
+        if (trustedFrom == 0 && shortened.isEmpty()) return;
+        long dropped = log.removeAll(location -> (location.ownsRows() && location.address() < trustedFrom)
+                || LogFormat.offset(location.address()) + (long) location.bytes()
+                        > shortened.getOrDefault(location.segment(), Long.MAX_VALUE));
+        if (dropped > 0 || rowsLost) {
+            String cause = rowsLost ? "the rows cannot be brought level with the log" : "part of the log is lost";
+            log.reportDamage("%s in %s, so %d objects were dropped".formatted(cause, layout.root(), dropped));
+        }
+    }
+}

@@ -1,0 +1,90 @@
+package dev.rondel.storage;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.Collection;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+
+/** The log's files, oldest first, and the manifest that lists them. Any thread may use it. */
+final class Segments implements Closeable {
+    private final Layout layout;
+    private final NavigableMap<Integer, Segment> byId = new ConcurrentSkipListMap<>();
+    private long rowsFloor;
+
+    Segments(Layout layout) {
+        this.layout = layout;
+    }
+
+    Segment add(int id) {
+        Segment segment = new Segment(id, layout.segment(id));
+        byId.put(id, segment);
+        return segment;
+    }
+
+    Segment get(int id) {
+        return requireNonNull(byId.get(id));
+    }
+
+    Collection<Segment> all() {
+        return byId.values();
+    }
+
+    List<Segment> before(int id) {
+        return List.copyOf(byId.headMap(id).values());
+    }
+
+    boolean isOldest(Segment segment) {
+        return byId.firstKey() == segment.id;
+    }
+
+    /** The number of the newest segment, or 0 if there is none. */
+    int lastId() {
+        return byId.isEmpty() ? 0 : byId.lastKey();
+    }
+
+    synchronized long rowsFloor() {
+        return rowsFloor;
+    }
+
+    synchronized void raiseRowsFloor(long address) {
+        rowsFloor = Math.max(rowsFloor, address);
+    }
+
+    synchronized void saveManifest() throws IOException {
+        saveManifestWithout(0);
+    }
+
+    /** Deletes a segment that nothing points to any more. */
+    synchronized void retire(Segment segment) throws IOException {
+        saveManifestWithout(segment.id);
+        byId.remove(segment.id);
+        segment.close();
+        if (segment.damaged && Files.exists(segment.path)) layout.setAside(segment.path);
+        deleteFiles(segment.id);
+    }
+
+    void deleteFiles(int id) throws IOException {
+        Files.deleteIfExists(layout.hints(id));
+        Files.deleteIfExists(layout.segment(id));
+        Disk.syncName(layout.segment(id));
+    }
+
+    private void saveManifestWithout(int omittedId) throws IOException {
+        NavigableMap<Integer, Integer> lengths = new TreeMap<>();
+        for (Segment segment : all()) {
+            if (segment.id != omittedId && segment.length > 0) lengths.put(segment.id, segment.length);
+        }
+        new Manifest(rowsFloor, lengths).write(layout.manifest());
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (Segment segment : all()) segment.close();
+    }
+}

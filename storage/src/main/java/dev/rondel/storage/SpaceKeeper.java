@@ -1,0 +1,100 @@
+package dev.rondel.storage;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps a zeroed segment ready, since overwriting syncs twice as fast as appending, and watches the free space. */
+final class SpaceKeeper {
+    private static final Logger LOG = LoggerFactory.getLogger(SpaceKeeper.class);
+    private static final int ZEROES_BYTES = 256 << 10;
+    /** Synced in steps, so that an fsync of the log never queues behind a whole segment. */
+    private static final int SYNC_STEP_BYTES = 2 << 20;
+
+    private static final long ROWS_RESERVE_BYTES = 128 << 20;
+    private static final long CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
+    private final Layout layout;
+    private final Disk disk;
+    private final int segmentBytes;
+    private final ByteBuffer zeroes = ByteBuffer.allocateDirect(ZEROES_BYTES);
+    private final Worker worker = new Worker("rondel-log-space", this::run);
+    private volatile boolean low;
+
+    SpaceKeeper(Layout layout, Disk disk, int segmentBytes) {
+        this.layout = layout;
+        this.disk = disk;
+        this.segmentBytes = segmentBytes;
+    }
+
+    void start() {
+        check();
+        worker.start();
+    }
+
+    /** Whether only the reserve is left, which compaction and flushes need in order to free any space. */
+    boolean isLow() {
+        return low;
+    }
+
+    long reserveBytes() {
+        return 2L * segmentBytes + ROWS_RESERVE_BYTES;
+    }
+
+    /** Creates the segment's file, from the spare if one is ready. */
+    void create(Segment segment) throws IOException {
+        if (Files.exists(layout.spare()) && !Files.exists(segment.path)) Files.move(layout.spare(), segment.path);
+        segment.open();
+        worker.wake();
+    }
+
+    private void run() {
+        while (!worker.isStopping()) {
+            check();
+            LockSupport.parkNanos(CHECK_NANOS);
+        }
+    }
+
+    private void check() {
+        boolean wasLow = low;
+        low = disk.freeBytes(layout.root()) < reserveBytes();
+        if (low && !wasLow) LOG.error("The disk of {} is full; writes are refused until space is freed", layout.root());
+        if (wasLow && !low) LOG.info("The disk of {} has space again", layout.root());
+        if (low || Files.exists(layout.spare())) return;
+        try {
+            zeroSpare();
+        } catch (IOException e) {
+            // The log can do without a spare, and reports the fault itself if it lasts.
+            LOG.debug("Cannot prepare {}", layout.spare(), e);
+        }
+    }
+
+    private void zeroSpare() throws IOException {
+        Path draft = layout.log().resolve("spare.tmp");
+        try (FileChannel file = FileChannel.open(draft, CREATE, WRITE, TRUNCATE_EXISTING)) {
+            for (int at = 0; at < segmentBytes; at += ZEROES_BYTES) {
+                if (worker.isStopping()) return;
+                disk.write(file, zeroes.clear().limit(Math.min(ZEROES_BYTES, segmentBytes - at)), at);
+                if (at > 0 && at % SYNC_STEP_BYTES == 0) file.force(false);
+            }
+            file.force(false);
+            Files.move(draft, layout.spare());
+        } finally {
+            Files.deleteIfExists(draft);
+        }
+    }
+
+    void stop() {
+        worker.stop();
+    }
+}

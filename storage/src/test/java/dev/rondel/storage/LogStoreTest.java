@@ -1,0 +1,169 @@
+package dev.rondel.storage;
+
+import static dev.rondel.storage.Fixture.bytes;
+import static dev.rondel.storage.Fixture.rows;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rondel.crdt.codec.Bytes;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.IntFunction;
+import net.openhft.chronicle.core.analytics.AnalyticsFacade;
+import net.openhft.chronicle.hash.VanillaGlobalMutableState;
+import net.openhft.chronicle.values.Values;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class LogStoreTest extends StoreContract {
+    @TempDir
+    Path directory;
+
+    private Fixture node;
+
+    @BeforeEach
+    void open() throws IOException {
+        node = new Fixture(directory);
+    }
+
+    @AfterEach
+    void close() throws IOException {
+        node.close();
+    }
+
+    @Override
+    Store store() {
+        return node.store;
+    }
+
+    @Override
+    void sync() {
+        node.sync();
+    }
+
+    @Override
+    void crash() throws IOException {
+        node.crash();
+    }
+
+    @Override
+    void damage(String key, String value) throws IOException {
+        Fixture.flip(node.layout, value);
+    }
+
+    private void useSegmentsOf(int bytes) throws IOException {
+        node.close();
+        node = new Fixture(directory, new StoreOptions(StoreOptions.Sync.ALWAYS, Duration.ZERO, bytes), new Disk());
+    }
+
+    @Test
+    void chronicleNeitherReportsUsageNorCompiles() {
+        assertThat(AnalyticsFacade.isEnabled()).isFalse();
+        assertThatThrownBy(() -> Class.forName("net.openhft.chronicle.analytics.Analytics"))
+                .isInstanceOf(ClassNotFoundException.class);
+        assertThat(Values.nativeClassFor(VanillaGlobalMutableState.class).getProtectionDomain().getCodeSource())
+                .isEqualTo(LogStore.class.getProtectionDomain().getCodeSource());
+    }
+
+    @Test
+    void aSecondStoreIsKeptOut() {
+        assertThatThrownBy(() -> LogStore.open(node.layout.root(), Fixture.SMALL, node.loop))
+                .hasMessageContaining("in use by another running node");
+    }
+
+    @Test
+    void anotherFormatVersionIsRefused() {
+        assertThatThrownBy(() -> node.restart(layout -> Files.write(layout.manifest(), CheckedFile.preamble(2))))
+                .hasMessageContaining("format version 2");
+    }
+
+    @Test
+    void theWritesOfOneTurnShareAnFsync() {
+        sync();
+        long before = node.store.statistics().fsyncs();
+        for (int i = 0; i < 50; i++) node.put("k" + i, "v");
+        sync();
+        assertThat(node.store.statistics().fsyncs() - before).isLessThan(25);
+    }
+
+    @Test
+    void theKeyDirectoryGrowsForManyKeysAndLongOnes() throws IOException {
+        useSegmentsOf(1 << 20);
+        IntFunction<String> key = i -> i + "k".repeat(i % 1000 == 0 ? 200_000 : i % 100 == 0 ? 1000 : 20);
+        for (int i = 0; i < 40_000; i++) {
+            node.put(key.apply(i), "v" + i);
+            int earlier = i / 2;
+            if (i % 4 == 2) node.write(batch -> batch.remove(0, bytes(key.apply(earlier))));
+        }
+        for (int pass = 0; pass < 2; pass++) {
+            Set<Bytes> keys = new HashSet<>();
+            node.store.forEachObject(0, (found, hash) -> assertThat(keys.add(found)).isTrue());
+            assertThat(keys).hasSize(30_000);
+            for (int i = 0; i < 40_000; i++) {
+                assertThat(node.get(key.apply(i))).isEqualTo(i < 20_000 && i % 2 == 1 ? null : "v" + i);
+            }
+            node.restart(layout -> {});
+        }
+    }
+
+    @Test
+    void largeValuesAndBatchesSurviveACrashAndCompaction() throws IOException {
+        byte[] value = new byte[20 << 20];
+        new Random(1).nextBytes(value);
+        node.write(batch -> {
+            batch.put(0, bytes("big"), Bytes.wrap(value), 1, true);
+            for (int i = 0; i < 100_000; i++) batch.putRow(bytes("r" + (100_000 + i)), bytes("v"));
+        });
+        node.write(batch -> batch.deleteRows(bytes("r100001"), bytes("r199999")));
+        sync();
+        node.crash();
+        node.compact();
+        assertThat(node.store.get(0, bytes("big"))).isEqualTo(Bytes.wrap(value));
+        assertThat(rows(node.store)).containsExactly("r100000=v", "r199999=v");
+    }
+
+    @Test
+    void theLogLevelsOffUnderOverwritesRemovalsAndRows() throws IOException {
+        useSegmentsOf(64 << 10);
+        Random random = new Random(1);
+        for (int i = 0; i < 10_000; i++) {
+            node.put("k" + (i < 1000 ? i : random.nextInt(1000)), "v".repeat(500));
+            Bytes passing = bytes("passing" + i);
+            node.write(batch -> batch.put(1, passing, passing, 1, false));
+            node.write(batch -> batch.remove(1, passing));
+            node.write(batch -> batch.putRow(bytes("row"), passing));
+        }
+        sync();
+        long live = node.store.statistics().liveBytes();
+        node.loop.runUntil(() -> Disk.bytesUnder(node.layout.log()) < 2 * live + (64 << 10));
+        node.crash();
+        assertThat(node.store.statistics().liveBytes()).isEqualTo(live);
+        assertThat(rows(node.store)).containsExactly("row=passing9999");
+        assertThat(node.store.damageCount()).isZero();
+    }
+
+    /** basho/bitcask#82. */
+    @Test
+    void aRemovalOutlivesTheOlderRecordWhenOnlyItsOwnSegmentIsCompacted() throws IOException {
+        node.put("doomed", "v");
+        node.put("cold", "c".repeat(3900));
+        node.write(batch -> {
+            batch.remove(0, bytes("doomed"));
+            batch.put(0, bytes("hot"), bytes("h".repeat(20_000)), 1, false);
+        });
+        node.put("hot", "h");
+        sync();
+        node.loop.runUntil(() -> !Files.exists(node.layout.segment(2)));
+        assertThat(node.layout.segment(1)).exists();
+        node.crash();
+        assertThat(node.get("doomed")).isNull();
+        assertThat(node.get("cold")).hasSize(3900);
+    }
+}
