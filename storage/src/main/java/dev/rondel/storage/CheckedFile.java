@@ -57,8 +57,9 @@ final class CheckedFile {
 
     static void checkVersion(Path path, int version) throws IOException {
         if (version != FORMAT_VERSION) {
-            throw new IOException("%s has format version %d, but this release reads only version %d; run the release that wrote it"
-                    .formatted(path, version, FORMAT_VERSION));
+            throw new IOException(
+                    "%s has format version %d, but this release reads only version %d; run the release that wrote it"
+                            .formatted(path, version, FORMAT_VERSION));
         }
     }
 

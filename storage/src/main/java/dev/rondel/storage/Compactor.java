@@ -23,7 +23,7 @@ final class Compactor {
     private static final Logger LOG = LoggerFactory.getLogger(Compactor.class);
     private static final double MAX_BYTES_PER_LIVE_BYTE = 1.5;
     private static final double WORTHWHILE_GARBAGE = 0.25;
-    private static final int STEP_ENTRIES = 512;
+    private static final int STEP_ENTRIES = 1024;
     private static final int STEP_BYTES = 1 << 20;
 
     /** Runs a task on the loop and waits for its result. */
@@ -44,6 +44,8 @@ final class Compactor {
 
     /** Segments up to this one go oldest first, because it has lost records that may have been removal markers. */
     private int lastWithGaps;
+
+    private long copiedEnd;
 
     Compactor(Layout layout, Log log, Supplier<Rows> rows, LoopCalls loop, int segmentBytes) {
         this.layout = layout;
@@ -139,8 +141,7 @@ final class Compactor {
             copyLive(segment, loop.call(() -> log.directory.select(searched, at -> at.segment() == segment.id)));
         }
         // The copies must be synced, and so must the writes that made the rest garbage.
-        loop.call(log::end);
-        log.sync();
+        log.sync(loop.call(log::end));
         Rows current = rows.get();
         current.flushThrough(summary.rowsEnd());
         // A damaged stretch counts as holding rows, but none that it held can lie beyond their position.
@@ -173,9 +174,9 @@ final class Compactor {
             copies.add(new Copy(hint, hint.location() == null ? null : segment.read(hint.key(), hint.location())));
         }
         if (copies.isEmpty()) return;
-        long end = loop.call(() -> append(stillCurrent(copies)));
         // Pacing by the disk keeps the backlog, and so the wait of other writes, short.
-        if (!log.writer.awaitSynced(end)) log.sync();
+        log.sync(copiedEnd);
+        copiedEnd = loop.call(() -> append(stillCurrent(copies)));
     }
 
     private List<Batch.Change> stillCurrent(List<Copy> copies) {

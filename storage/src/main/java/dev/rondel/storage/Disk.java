@@ -7,12 +7,9 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.SimpleFileVisitor;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -67,6 +64,8 @@ class Disk {
     static long bytesUnder(Path path) {
         File[] children = path.toFile().listFiles();
         if (children == null) return path.toFile().length();
-        return Arrays.stream(children).mapToLong(child -> bytesUnder(child.toPath())).sum();
+        return Arrays.stream(children)
+                .mapToLong(child -> bytesUnder(child.toPath()))
+                .sum();
     }
 }

@@ -162,7 +162,10 @@ final class Log {
 
     /** Blocks until all records so far are synced. */
     void sync() throws IOException {
-        long address = end;
+        sync(end);
+    }
+
+    void sync(long address) throws IOException {
         while (!writer.awaitSynced(address)) {
             String problem = writer.problem();
             if (problem != null) throw new IOException(problem);

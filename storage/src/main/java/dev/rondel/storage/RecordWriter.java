@@ -38,7 +38,12 @@ final class RecordWriter {
         for (Pending record : records) {
             int bodyBytes = record.bytes - LogFormat.RECORD_OVERHEAD;
             int headerCrc = LogFormat.headerCrc(record.address, bodyBytes, synced);
-            putFields(file, fields.put(LogFormat.MARKER).putInt(bodyBytes).putLong(synced).putInt(headerCrc));
+            putFields(
+                    file,
+                    fields.put(LogFormat.MARKER)
+                            .putInt(bodyBytes)
+                            .putLong(synced)
+                            .putInt(headerCrc));
             bodyCrc.reset();
             for (Batch.Change change : record.changes) putEntry(file, change);
             putFields(file, fields.putInt((int) bodyCrc.getValue()));
@@ -68,12 +73,14 @@ final class RecordWriter {
     }
 
     private void put(FileChannel file, ByteBuffer source) throws IOException {
+        int start = source.arrayOffset() + source.position();
+        int end = start + source.remaining();
         byte[] array = source.array();
-        bodyCrc.update(array, source.position(), source.remaining());
-        entryCrc.update(array, source.position(), source.remaining());
-        for (int at = source.position(); at < source.limit(); ) {
+        bodyCrc.update(array, start, end - start);
+        entryCrc.update(array, start, end - start);
+        for (int at = start; at < end; ) {
             if (!buffer.hasRemaining()) drain(file);
-            int count = Math.min(buffer.remaining(), source.limit() - at);
+            int count = Math.min(buffer.remaining(), end - at);
             buffer.put(array, at, count);
             at += count;
         }

@@ -94,7 +94,8 @@ final class Rows implements RowSource, RowCursor.Owner, AutoCloseable {
                     if (hasRanges) added.add(row.key());
                 } else if (change instanceof Batch.DeleteRow row) {
                     batch.delete(stored(row.key()));
-                } else if (change instanceof Batch.DeleteRows range && range.from().compareTo(range.to()) < 0) {
+                } else if (change instanceof Batch.DeleteRows range
+                        && range.from().compareTo(range.to()) < 0) {
                     deleteRange(range.from(), range.to(), added.subSet(range.from(), range.to()));
                 }
             }
@@ -233,7 +234,10 @@ final class Rows implements RowSource, RowCursor.Owner, AutoCloseable {
     }
 
     private static byte[] encodePosition(long address) {
-        return ByteBuffer.allocate(12).putInt(CheckedFile.FORMAT_VERSION).putLong(address).array();
+        return ByteBuffer.allocate(12)
+                .putInt(CheckedFile.FORMAT_VERSION)
+                .putLong(address)
+                .array();
     }
 
     private long storedPosition(RocksDB source) throws RocksDBException, IOException {

@@ -37,7 +37,8 @@ final class SegmentScan implements AutoCloseable {
 
     SegmentScan(Segment segment) throws IOException {
         id = segment.id;
-        bytes = segment.file().map(FileChannel.MapMode.READ_ONLY, 0, segment.file().size());
+        bytes = segment.file()
+                .map(FileChannel.MapMode.READ_ONLY, 0, segment.file().size());
         List<Integer> intact = new ArrayList<>();
         long synced = segment.end();
         for (int at = nextRecord(length); at >= 0; at = nextRecord(endOf(at))) {

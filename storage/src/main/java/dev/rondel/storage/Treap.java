@@ -9,7 +9,12 @@ import org.jspecify.annotations.Nullable;
 
 /** An immutable sorted map whose versions share their nodes. Its shape depends on its keys alone. */
 final class Treap<V> {
-    private record Node<V>(Bytes key, V value, long priority, @Nullable Node<V> left, @Nullable Node<V> right) {
+    private record Node<V>(
+            Bytes key,
+            V value,
+            long priority,
+            @Nullable Node<V> left,
+            @Nullable Node<V> right) {
         Node<V> with(@Nullable Node<V> newLeft, @Nullable Node<V> newRight) {
             return new Node<>(key, value, priority, newLeft, newRight);
         }

@@ -29,7 +29,7 @@ class CrashPropertyTest {
     void aCrashLeavesAPrefixThatHoldsEveryDurableBatch(@ForAll long seed) throws IOException {
         Random random = new Random(seed);
         Path directory = Files.createTempDirectory("rondel-crashes");
-        StoreOptions.Sync mode = StoreOptions.Sync.values()[random.nextInt(2)];
+        StoreOptions.Sync mode = random.nextBoolean() ? StoreOptions.Sync.ALWAYS : StoreOptions.Sync.INTERVAL;
         MemoryStore model = new MemoryStore();
         try (Fixture node = new Fixture(directory, new StoreOptions(mode, Duration.ofMillis(5), 4096), new Disk())) {
             for (int step = 0; step < 400; step++) {

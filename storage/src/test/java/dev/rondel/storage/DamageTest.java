@@ -74,12 +74,14 @@ class DamageTest {
             int owners = countCurrent(node, "owner");
             if (plain + owners < 2 * KEYS) assertThat(node.store.damageCount()).isPositive();
             if (!files.equals("log/.*log")) assertThat(plain).isEqualTo(KEYS);
-            if (!files.equals("log/.*log") && !files.startsWith("rows")) assertThat(owners).isEqualTo(KEYS);
+            if (!files.equals("log/.*log") && !files.startsWith("rows"))
+                assertThat(owners).isEqualTo(KEYS);
 
             writeAll(node, "new");
             node.compact();
             node.crash();
-            assertThat(countCurrent(node, "plain") + countCurrent(node, "owner")).isEqualTo(2 * KEYS);
+            assertThat(countCurrent(node, "plain") + countCurrent(node, "owner"))
+                    .isEqualTo(2 * KEYS);
             assertThat(node.store.damageCount()).isZero();
         }
     }
@@ -99,7 +101,8 @@ class DamageTest {
                 String value = node.get(kind + i);
                 assertThat(value).isIn(null, "old" + i + PADDING, "new" + i + PADDING);
                 if (value == null) continue;
-                if (kind.equals("owner")) assertThat(node.store.row(bytes(kind + i))).isEqualTo(bytes(value));
+                if (kind.equals("owner"))
+                    assertThat(node.store.row(bytes(kind + i))).isEqualTo(bytes(value));
                 if (value.startsWith("new")) current++;
             } catch (DamagedException e) {
                 assertThat(node.get(kind + i)).isNull();

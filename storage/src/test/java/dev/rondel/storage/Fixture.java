@@ -142,7 +142,8 @@ final class Fixture implements AutoCloseable {
                 Files.createDirectories(copy.resolve(file).getParent());
                 Files.copy(layout.root().resolve(file), copy.resolve(file));
             }
-            for (Path file : files) if (Files.mismatch(layout.root().resolve(file), copy.resolve(file)) >= 0) return null;
+            for (Path file : files)
+                if (Files.mismatch(layout.root().resolve(file), copy.resolve(file)) >= 0) return null;
             return files.equals(files(layout.root())) ? new Layout(copy) : null;
         } catch (NoSuchFileException | UncheckedIOException vanished) {
             return null;
@@ -156,7 +157,10 @@ final class Fixture implements AutoCloseable {
     /** The files under the directory, relative to it. */
     static List<Path> files(Path root) throws IOException {
         try (Stream<Path> all = Files.walk(root)) {
-            return all.filter(Files::isRegularFile).map(root::relativize).sorted().toList();
+            return all.filter(Files::isRegularFile)
+                    .map(root::relativize)
+                    .sorted()
+                    .toList();
         }
     }
 

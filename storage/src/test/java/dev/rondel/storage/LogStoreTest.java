@@ -68,7 +68,9 @@ class LogStoreTest extends StoreContract {
         assertThat(AnalyticsFacade.isEnabled()).isFalse();
         assertThatThrownBy(() -> Class.forName("net.openhft.chronicle.analytics.Analytics"))
                 .isInstanceOf(ClassNotFoundException.class);
-        assertThat(Values.nativeClassFor(VanillaGlobalMutableState.class).getProtectionDomain().getCodeSource())
+        assertThat(Values.nativeClassFor(VanillaGlobalMutableState.class)
+                        .getProtectionDomain()
+                        .getCodeSource())
                 .isEqualTo(LogStore.class.getProtectionDomain().getCodeSource());
     }
 
@@ -104,7 +106,8 @@ class LogStoreTest extends StoreContract {
         }
         for (int pass = 0; pass < 2; pass++) {
             Set<Bytes> keys = new HashSet<>();
-            node.store.forEachObject(0, (found, hash) -> assertThat(keys.add(found)).isTrue());
+            node.store.forEachObject(
+                    0, (found, hash) -> assertThat(keys.add(found)).isTrue());
             assertThat(keys).hasSize(30_000);
             for (int i = 0; i < 40_000; i++) {
                 assertThat(node.get(key.apply(i))).isEqualTo(i < 20_000 && i % 2 == 1 ? null : "v" + i);
