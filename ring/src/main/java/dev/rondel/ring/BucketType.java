@@ -70,6 +70,10 @@ public final class BucketType {
         return found == null ? PropOverrides.NONE : found.overrides();
     }
 
+    int maxNVal() {
+        return buckets().mapToInt(bucket -> propsOf(bucket).nVal()).reduce(props.nVal(), Math::max);
+    }
+
     /** The buckets that override something. */
     Stream<Bytes> buckets() {
         return shards.stream().flatMap(shard -> shard.keySet().stream());

@@ -75,6 +75,11 @@ public final class ClusterState {
         return catalog.types().get(name);
     }
 
+    /** The highest n_val of any bucket. It looks at them all. */
+    public int maxNVal() {
+        return types().stream().mapToInt(BucketType::maxNVal).reduce(1, Math::max);
+    }
+
     /** In name order, with {@code default}. */
     public List<BucketType> types() {
         return catalog.types().values().stream()

@@ -33,7 +33,9 @@ public record Content(
                 .optionalBytes(contentType)
                 .optionalBytes(charset)
                 .optionalBytes(contentEncoding)
-                .list(links, (link, out) -> out.bytes(link.bucket).bytes(link.key).bytes(link.tag))
+                .list(
+                        links,
+                        (link, out) -> out.bytes(link.bucket).bytes(link.key).bytes(link.tag))
                 .list(userMeta, Content::encodePair)
                 .list(indexes, Content::encodePair)
                 .bool(deleted)

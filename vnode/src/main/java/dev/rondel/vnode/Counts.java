@@ -30,11 +30,11 @@ public final class Counts {
         return cell(event)[0];
     }
 
-    void add(Event event, long amount) {
+    public void add(Event event, long amount) {
         cell(event)[0] += amount;
     }
 
-    void add(Event event) {
+    public void add(Event event) {
         add(event, 1);
     }
 

@@ -26,7 +26,8 @@ public interface Database {
     void put(Key key, Content content, @Nullable Bytes vclock, WriteOptions options, Reply<Bytes> reply);
 
     /** Updates a data type, all or nothing; {@link Operation.Clear} deletes it. The reply is as for a put. */
-    void update(Key key, Kind kind, Operation operation, @Nullable Bytes context, WriteOptions options, Reply<Bytes> reply);
+    void update(
+            Key key, Kind kind, Operation operation, @Nullable Bytes context, WriteOptions options, Reply<Bytes> reply);
 
     /** The nodes that a write to the key would now go to. */
     List<Replica> preflist(Key key, int nVal);
@@ -46,5 +47,9 @@ public interface Database {
      * @param keysLeft an estimate
      * @param waitingFor why it is not running, or null if it is
      */
-    record Transfer(String type, NodeId target, long keysLeft, @Nullable String waitingFor) {}
+    record Transfer(
+            String type,
+            NodeId target,
+            long keysLeft,
+            @Nullable String waitingFor) {}
 }

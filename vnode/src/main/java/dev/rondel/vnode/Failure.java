@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param notPresent the member or field of {@link Reason#NOT_PRESENT}
  * @param message the cause in words, for the reasons that Riak has no term for
  */
-public record Failure(Reason reason, long wanted, long got, @Nullable Field notPresent, String message) {
+public record Failure(
+        Reason reason, long wanted, long got, @Nullable Field notPresent, String message) {
     /** The order is part of the message format. */
     public enum Reason {
         TIMEOUT,

@@ -1,0 +1,72 @@
+package dev.rondel.vnode.local;
+
+import dev.rondel.config.BucketId;
+import dev.rondel.config.BucketProps;
+import dev.rondel.config.NodeSettings;
+import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.crdt.codec.Decoder;
+import dev.rondel.crdt.codec.Encoder;
+import dev.rondel.ring.Cluster;
+import dev.rondel.ring.Loop;
+import dev.rondel.ring.NodeId;
+import dev.rondel.ring.Ring;
+import dev.rondel.storage.Store;
+import dev.rondel.vnode.Counts;
+import dev.rondel.vnode.Key;
+import dev.rondel.vnode.VnodeHost;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What every part of one node's data layer is handed. */
+public record Site(Loop loop, Cluster cluster, Store store, VnodeHost host, NodeSettings settings, Counts counts) {
+    public NodeId self() {
+        return cluster.self();
+    }
+
+    /** Changes whenever the keepers of any key may have, which includes this node joining another cluster. */
+    public long ringVersion() {
+        return cluster.state().clusterId() + cluster.state().ringVersion();
+    }
+
+    /** Null if the key's bucket type is unknown or not active. */
+    public @Nullable ValueId idOf(Key key) {
+        Encoder stored = new Encoder();
+        key.bucket().encode(stored);
+        return idOf(stored.raw(key.name()).toBytes(), key.bucket());
+    }
+
+    /** The same, from {@link ValueId#key}. */
+    public @Nullable ValueId idOf(Bytes key) {
+        return idOf(key, BucketId.decode(new Decoder(key)));
+    }
+
+    private @Nullable ValueId idOf(Bytes key, BucketId bucket) {
+        BucketProps props = cluster.state().props(bucket);
+        return props == null ? null : new ValueId(key, cluster.state().ring().partitionOf(key), props);
+    }
+
+    public List<NodeId> primaries(ValueId id) {
+        return cluster.state().ring().primaries(id.partition(), id.props().nVal());
+    }
+
+    /** The primaries in the ring that data is moving to; none while nothing moves. */
+    public List<NodeId> nextPrimaries(ValueId id) {
+        Ring next = cluster.state().nextRing();
+        return next == null
+                ? List.of()
+                : next.primaries(id.partition(), id.props().nVal());
+    }
+
+    /** The nodes that should end up holding the value: its primaries now and next. */
+    public List<NodeId> keepers(ValueId id) {
+        List<NodeId> next = nextPrimaries(id);
+        if (next.isEmpty()) return primaries(id);
+        return Stream.concat(primaries(id).stream(), next.stream()).distinct().toList();
+    }
+
+    /** If not, this node holds the value only until it has handed it over. */
+    public boolean isKeeper(ValueId id) {
+        return primaries(id).contains(self()) || nextPrimaries(id).contains(self());
+    }
+}

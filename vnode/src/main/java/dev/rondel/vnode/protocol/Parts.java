@@ -1,0 +1,61 @@
+package dev.rondel.vnode.protocol;
+
+import dev.rondel.crdt.RefusedException;
+import dev.rondel.crdt.RowStream;
+import dev.rondel.storage.DamagedException;
+import dev.rondel.storage.WriteRefusedException;
+import dev.rondel.vnode.Failure;
+import dev.rondel.vnode.Reply;
+import dev.rondel.vnode.call.Calls;
+import dev.rondel.vnode.call.Done;
+import dev.rondel.vnode.local.HashTrees;
+import dev.rondel.vnode.local.Hints;
+import dev.rondel.vnode.local.Site;
+import dev.rondel.vnode.local.ValueId;
+import dev.rondel.vnode.local.Values;
+import java.util.function.Supplier;
+
+/** The pieces of one node that its protocols share. */
+record Parts(Site site, Values values, Hints hints, HashTrees trees, Sessions sessions, Calls<Vnode> calls) {
+    /** Past this much unsynced data the disk is not keeping up, and further writes are shed. */
+    private static final long MAX_BACKLOG_BYTES = 128 << 20;
+
+    /** Runs work on a local value, and passes on its result or what went wrong. A damaged value is discarded. */
+    <R> void attempt(ValueId id, Supplier<R> work, Reply<R> reply) {
+        R result;
+        try {
+            result = work.get();
+        } catch (RefusedException refusal) {
+            reply.failed(Failure.of(refusal));
+            return;
+        } catch (FailedException failed) {
+            reply.failed(failed.failure());
+            return;
+        } catch (DamagedException | RowStream.LostRowsException damage) {
+            values.discard(id, damage);
+            reply.failed(unavailable(damage));
+            return;
+        } catch (WriteRefusedException problem) {
+            reply.failed(unavailable(problem));
+            return;
+        }
+        // Outside the try, as a fault in what follows says nothing about this value.
+        reply.ok(result);
+    }
+
+    void shedIfDiskLags() {
+        if (site.store().backlogBytes() > MAX_BACKLOG_BYTES)
+            throw new FailedException(Failure.of(Failure.Reason.OVERLOAD));
+    }
+
+    void whenDurable(Reply<Done> reply) {
+        site.store().whenDurable(durable -> {
+            if (durable) reply.ok(Done.DONE);
+            else reply.failed(Failure.of(Failure.Reason.UNAVAILABLE, "the disk of " + site.self() + " failed to sync"));
+        });
+    }
+
+    private Failure unavailable(RuntimeException problem) {
+        return Failure.of(Failure.Reason.UNAVAILABLE, site.self() + ": " + problem.getMessage());
+    }
+}

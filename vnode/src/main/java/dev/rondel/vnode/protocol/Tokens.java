@@ -1,0 +1,74 @@
+package dev.rondel.vnode.protocol;
+
+import dev.rondel.crdt.CausalContext;
+import dev.rondel.crdt.Selection;
+import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.crdt.codec.Decoder;
+import dev.rondel.crdt.codec.Encoder;
+import dev.rondel.crdt.codec.MalformedException;
+import dev.rondel.vnode.Failure;
+import org.jspecify.annotations.Nullable;
+
+/** The opaque values that clients carry between requests: a format version, a body and a checksum. */
+final class Tokens {
+    private static final int CONTEXT = 1;
+    private static final int CONTINUATION = 2;
+    private static final int MAX_CONTEXT_BYTES = 1 << 20;
+
+    private Tokens() {}
+
+    /** Null for a key that was never written. */
+    static @Nullable Bytes ofContext(CausalContext context) {
+        if (context.isEmpty()) return null;
+        Encoder out = new Encoder().u8(CONTEXT);
+        context.encode(out);
+        return seal(out);
+    }
+
+    static @Nullable CausalContext context(@Nullable Bytes token) {
+        if (token == null) return null;
+        try {
+            if (token.length() > MAX_CONTEXT_BYTES)
+                throw new MalformedException("it is longer than " + MAX_CONTEXT_BYTES + " bytes");
+            return CausalContext.decode(new Decoder(unseal(token, CONTEXT)));
+        } catch (MalformedException garbled) {
+            throw new FailedException(Failure.of(
+                    Failure.Reason.BAD_CONTEXT,
+                    "the vclock or context is not one that Rondel issued: " + garbled.getMessage()));
+        }
+    }
+
+    static @Nullable Bytes ofContinuation(@Nullable Bytes position) {
+        return position == null ? null : seal(new Encoder().u8(CONTINUATION).raw(position));
+    }
+
+    /** The selection with the position that its continuation, if it has one, stands for. */
+    static Selection opened(Selection selection) {
+        if (!(selection.children() instanceof Selection.Range range) || range.continuation() == null) return selection;
+        try {
+            Bytes position = unseal(range.continuation(), CONTINUATION);
+            return new Selection(
+                    selection.path(),
+                    new Selection.Range(range.start(), range.end(), range.reverse(), range.maxResults(), position));
+        } catch (MalformedException garbled) {
+            throw new FailedException(Failure.of(
+                    Failure.Reason.REFUSED, "the continuation is not one that Rondel issued: " + garbled.getMessage()));
+        }
+    }
+
+    private static Bytes seal(Encoder out) {
+        return out.raw(checksum(out.toBytes())).toBytes();
+    }
+
+    private static Bytes unseal(Bytes token, int format) {
+        int end = token.length() - Integer.BYTES;
+        if (end < 1 || token.at(0) != format) throw new MalformedException("its format is unknown");
+        if (!token.from(end).equals(checksum(token.slice(0, end))))
+            throw new MalformedException("its checksum is wrong");
+        return token.slice(1, end);
+    }
+
+    private static Bytes checksum(Bytes body) {
+        return new Encoder(Long.BYTES).fixed64(body.hash64()).toBytes().from(Integer.BYTES);
+    }
+}

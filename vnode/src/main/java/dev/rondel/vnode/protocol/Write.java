@@ -1,0 +1,288 @@
+package dev.rondel.vnode.protocol;
+
+import dev.rondel.config.NodeSettings;
+import dev.rondel.config.SiblingRule;
+import dev.rondel.crdt.Actor;
+import dev.rondel.crdt.CausalContext;
+import dev.rondel.crdt.Draft;
+import dev.rondel.crdt.Entry;
+import dev.rondel.crdt.Kind;
+import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.ring.NodeId;
+import dev.rondel.storage.Batch;
+import dev.rondel.storage.WriteRefusedException;
+import dev.rondel.vnode.Counts;
+import dev.rondel.vnode.Failure;
+import dev.rondel.vnode.Reply;
+import dev.rondel.vnode.WriteOptions;
+import dev.rondel.vnode.call.Calls;
+import dev.rondel.vnode.call.Done;
+import dev.rondel.vnode.local.LocalValue;
+import dev.rondel.vnode.local.Site;
+import dev.rondel.vnode.local.ValueId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One update, from the replica that gives it its dot until every node it went to has answered.
+ *
+ * <p>The delta is sent on before the local fsync, which is safe because a restart changes the actor. Every keeper ends
+ * up with the delta or with a durable hint on some node that has it.
+ */
+final class Write {
+    /** After this a silent replica is hinted and a spare node tried, though its answer still counts. */
+    private static final long PATIENCE_MILLIS = 1_000;
+
+    private static final int BYTES_PER_EXTRA_MILLI = 10_000;
+
+    /** Room beyond the limit on an object's size for its metadata and context. */
+    private static final long METADATA_BYTES = 1 << 20;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Write.class);
+
+    private enum State {
+        ASKED,
+        LATE,
+        STORED,
+        FAILED
+    }
+
+    private final Parts parts;
+    private final Site site;
+    private final ValueId id;
+    private final WriteOptions options;
+    private final Bytes delta;
+    private final CausalContext context;
+    private final long deadline;
+    private final Map<NodeId, State> replicas = new HashMap<>();
+    private final Set<NodeId> hinted;
+
+    /** Null once the client has its answer. */
+    private @Nullable Reply<CausalContext> reply;
+
+    private @Nullable Failure lastFailure;
+
+    private Write(
+            Parts parts, ValueId id, WriteOptions options, Bytes delta, CausalContext context, List<NodeId> hinted) {
+        this.parts = parts;
+        this.site = parts.site();
+        this.id = id;
+        this.options = options;
+        this.delta = delta;
+        this.context = context;
+        this.hinted = new HashSet<>(hinted);
+        deadline = site.loop().nowMillis() + options.timeoutMillis();
+    }
+
+    /** Why the write cannot succeed with these nodes, if that is plain before anything is written. */
+    static @Nullable Failure impossibleWith(Preference nodes, WriteOptions options) {
+        int pw = nodes.cap(options.pw());
+        if (nodes.primaries().size() < pw)
+            return Failure.of(
+                    Failure.Reason.PW_UNSATISFIED, pw, nodes.primaries().size());
+        if (nodes.size() == 0) return Failure.of(Failure.Reason.ALL_NODES_DOWN);
+        int w = nodes.cap(Math.max(options.w(), options.dw()));
+        if (!options.sloppy() && nodes.size() < w)
+            return Failure.of(Failure.Reason.INSUFFICIENT_VNODES, w, nodes.size());
+        if (nodes.size() >= options.nodeConfirms()) return null;
+        return Failure.of(Failure.Reason.NODE_CONFIRMS_UNSATISFIED, options.nodeConfirms(), nodes.size());
+    }
+
+    /** Gives the update its dot and stores it here, in one record with the hints for keepers known to be away. */
+    static Write applyLocally(Parts parts, ValueId id, Request.Coordinate request) {
+        Site site = parts.site();
+        parts.shedIfDiskLags();
+        LocalValue value = parts.values().open(id);
+        List<Entry> siblingsBefore =
+                request.update().kind() == Kind.OBJECT ? value.kernel().siblings() : List.of();
+        Actor actor = parts.values().actorFor(value);
+        Bytes delta = Draft.apply(
+                        value.kernel(),
+                        actor,
+                        request.update(),
+                        site.loop().wallMicros(),
+                        id.props().hllPrecision())
+                .encode();
+        checkLimits(parts, value, siblingsBefore.size());
+        List<NodeId> owed = owedByCoordinator(site, id, request.options());
+        Batch batch = new Batch();
+        parts.hints().add(batch, id.key(), owed);
+        parts.values().commit(value, delta, batch);
+        if (id.props().siblingRule() == SiblingRule.LAST_WRITE_WINS)
+            countDropped(site, siblingsBefore, request.update().context());
+        return new Write(parts, id, request.options(), delta, value.kernel().context(), owed);
+    }
+
+    /** A write that leaves the value no worse than it found it passes, so that a value over a limit can be mended. */
+    private static void checkLimits(Parts parts, LocalValue value, int siblingsBefore) {
+        NodeSettings settings = parts.site().settings();
+        if (!value.isEmbedded() || parts.values().outgrows(value.id(), value.kernel())) return;
+        long bytes = value.kernel().summary().tally().bytes();
+        if (bytes > settings.maxObjectBytes() + METADATA_BYTES
+                && bytes > value.summary().tally().bytes()) {
+            throw new FailedException(Failure.of(Failure.Reason.TOO_LARGE, settings.maxObjectBytes(), bytes));
+        }
+        if (siblingsBefore < settings.maxSiblings()) return;
+        int siblings = value.kernel().siblings().size();
+        if (siblings > siblingsBefore) {
+            throw new FailedException(Failure.of(Failure.Reason.TOO_MANY_SIBLINGS, settings.maxSiblings(), siblings));
+        }
+    }
+
+    private static List<NodeId> owedByCoordinator(Site site, ValueId id, WriteOptions options) {
+        if (!site.isKeeper(id)) return site.keepers(id);
+        Preference nodes = Preference.reachable(site, id, options.nVal(), options.sloppy());
+        List<NodeId> owed = new ArrayList<>(nodes.uncovered());
+        owed.addAll(nodes.owedBy(site.self()));
+        for (NodeId next : site.nextPrimaries(id)) if (!site.cluster().isReachable(next)) owed.add(next);
+        return owed;
+    }
+
+    private static void countDropped(Site site, List<Entry> replaced, @Nullable CausalContext seen) {
+        long unseen = replaced.stream()
+                .filter(entry -> seen == null || !seen.contains(entry.dot()))
+                .count();
+        site.counts().add(Counts.Event.WRITES_DROPPED, unseen);
+    }
+
+    void replicate(Reply<CausalContext> client) {
+        reply = client;
+        ask(site.self(), new Request.Flush());
+        advance();
+    }
+
+    /** Judges by the ring and the reachable nodes as they are now, which may have changed since the last answer. */
+    private void advance() {
+        Reply<CausalContext> client = reply;
+        if (client == null) return;
+        Preference nodes = Preference.of(site, id, options.nVal(), options.sloppy(), this::isUsable);
+        List<NodeId> next = site.nextPrimaries(id);
+        if (site.loop().nowMillis() < deadline) {
+            for (NodeId node : nodes.nodes()) send(node, nodes.owedBy(node));
+            for (NodeId node : next) if (isUsable(node)) send(node, List.of());
+        }
+        Failure shortfall = shortfall(nodes, next);
+        if (shortfall != null && (replicas.containsValue(State.ASKED) || replicas.containsValue(State.LATE))) return;
+        reply = null;
+        hintThoseLeftOut();
+        if (shortfall == null) client.ok(context);
+        else client.failed(lastFailure != null ? lastFailure : shortfall);
+    }
+
+    private boolean isUsable(NodeId node) {
+        State state = replicas.get(node);
+        return state == null ? site.cluster().isReachable(node) : state == State.ASKED || state == State.STORED;
+    }
+
+    /** Whether the node counts among "all that are reachable", at which a sloppy quorum is capped. */
+    private boolean isThere(NodeId node) {
+        return replicas.get(node) == State.STORED || site.cluster().isReachable(node);
+    }
+
+    private @Nullable Failure shortfall(Preference nodes, List<NodeId> next) {
+        int dw = nodes.cap(Math.max(1, Math.max(options.w(), options.dw())));
+        int onPrimaries = countStored(nodes.primaries());
+        int stored = onPrimaries + countStored(nodes.standIns());
+        if (onPrimaries < nodes.cap(options.pw()))
+            return Failure.of(Failure.Reason.PW_UNSATISFIED, nodes.cap(options.pw()), onPrimaries);
+        if (stored < options.nodeConfirms())
+            return Failure.of(Failure.Reason.NODE_CONFIRMS_UNSATISFIED, options.nodeConfirms(), stored);
+        boolean enough = stored >= dw
+                || (options.sloppy()
+                        && stored > 0
+                        && stored
+                                >= Preference.of(site, id, options.nVal(), true, this::isThere)
+                                        .size());
+        // The next ring may take over at any moment, and its read quorums must then meet this write.
+        boolean enoughNext = next.isEmpty()
+                || countStored(next)
+                        >= Math.min(dw, next.stream().filter(this::isThere).count());
+        return enough && enoughNext
+                ? null
+                : Failure.of(Failure.Reason.DW_UNSATISFIED, dw, enough ? countStored(next) : stored);
+    }
+
+    private int countStored(List<NodeId> nodes) {
+        int count = 0;
+        for (NodeId node : nodes) if (replicas.get(node) == State.STORED) count++;
+        return count;
+    }
+
+    private void send(NodeId node, List<NodeId> owedTo) {
+        if (!replicas.containsKey(node)) ask(node, new Request.Replicate(id.key(), site.ringVersion(), owedTo, delta));
+    }
+
+    private void ask(NodeId node, Request.Command request) {
+        replicas.put(node, State.ASKED);
+        List<NodeId> owedTo = request instanceof Request.Replicate replicate ? replicate.owedTo() : List.of();
+        if (!owedTo.isEmpty()) hinted.addAll(owedTo);
+        parts.calls().call(node, id.partition(), request, deadline, new Answer(node, owedTo));
+    }
+
+    /** Covers a primary that went away between the local write and now, and so was never asked. */
+    private void hintThoseLeftOut() {
+        if (options.nVal() < id.props().nVal()) return;
+        for (NodeId node : site.keepers(id)) if (!replicas.containsKey(node) && hinted.add(node)) hint(List.of(node));
+    }
+
+    private void hint(List<NodeId> nodes) {
+        Batch batch = new Batch();
+        parts.hints().add(batch, id.key(), nodes);
+        try {
+            if (!batch.changes().isEmpty()) site.store().write(batch);
+        } catch (WriteRefusedException refusal) {
+            LOG.debug("No hint for {}; anti-entropy will repair {}", nodes, id.key(), refusal);
+        }
+    }
+
+    private final class Answer implements Calls.Impatient<Done> {
+        private final NodeId node;
+        private final List<NodeId> owedTo;
+
+        Answer(NodeId node, List<NodeId> owedTo) {
+            this.node = node;
+            this.owedTo = owedTo;
+        }
+
+        @Override
+        public long patienceMillis() {
+            return PATIENCE_MILLIS + delta.length() / BYTES_PER_EXTRA_MILLI;
+        }
+
+        @Override
+        public void ok(Done done) {
+            replicas.put(node, State.STORED);
+            advance();
+        }
+
+        @Override
+        public void late() {
+            giveUp(State.LATE);
+            advance();
+        }
+
+        @Override
+        public void failed(Failure failure) {
+            giveUp(State.FAILED);
+            boolean linkDropped = !site.cluster().isReachable(node);
+            // A delta is safe to send again, should the node come back while this write still needs it.
+            if (linkDropped) replicas.remove(node);
+            else if (failure.reason() == Failure.Reason.TIMEOUT || failure.reason() == Failure.Reason.OVERLOAD)
+                lastFailure = failure;
+            advance();
+        }
+
+        private void giveUp(State state) {
+            if (replicas.put(node, state) == State.LATE) return;
+            hinted.add(node);
+            hint(owedTo.isEmpty() ? List.of(node) : owedTo);
+        }
+    }
+}
