@@ -16,11 +16,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A whole request. Its path, parameters and headers are {@link Octets}. */
 final class Incoming {
+    /** A request through a proxy names the scheme and host too. */
+    private static final Pattern ROOT = Pattern.compile("^(https?://[^/]*+)?/");
+
     private final HttpRequest head;
     private final Bytes body;
     private final Delivery delivery;
@@ -38,8 +42,7 @@ final class Incoming {
         } catch (IllegalArgumentException e) {
             throw invalid("Malformed percent-encoding in the query");
         }
-        // A request through a proxy names the scheme and host too.
-        String rooted = target.rawPath().replaceFirst("^(https?://[^/]*)?/", "");
+        String rooted = ROOT.matcher(target.rawPath()).replaceFirst("");
         if (!rooted.isEmpty())
             Stream.of(rooted.split("/")).map(Octets::unescape).forEach(path::add);
     }
@@ -98,8 +101,9 @@ final class Incoming {
     @Nullable
     String parameter(String name) {
         List<String> values = parameters(name);
+        if (values.isEmpty()) return null;
         if (values.stream().distinct().count() > 1) throw invalid(name + " query parameter is given more than once");
-        return values.isEmpty() ? null : values.get(0);
+        return values.get(0);
     }
 
     @Nullable

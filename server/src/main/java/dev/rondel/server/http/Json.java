@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.rondel.crdt.Draft;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.server.service.RequestException;
 import io.netty.buffer.ByteBufInputStream;
@@ -27,16 +28,17 @@ import org.jspecify.annotations.Nullable;
  * travels as the lone surrogate U+DC00 plus its value, which no real text holds, and so comes back unchanged.
  */
 final class Json {
-    /** The size of a request is limited before it gets here. Names are users' data, and not worth interning. */
+    /** Names are users' data, and not worth interning. */
     static final JsonFactory FACTORY = JsonFactory.builder()
             .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
             .streamReadConstraints(StreamReadConstraints.builder()
-                    .maxStringLength(Integer.MAX_VALUE)
-                    .maxNameLength(Integer.MAX_VALUE)
+                    .maxStringLength(Draft.MAX_BYTES)
+                    .maxNameLength(Draft.MAX_BYTES)
                     .build())
             .build();
 
     private static final Bytes BYTE_ORDER_MARK = Bytes.utf8("\ufeff");
+    private static final char REPLACEMENT = '\ufffd';
     private static final int BYTE_ESCAPES = 0xdc00;
 
     interface Reader<T> {
@@ -83,6 +85,8 @@ final class Json {
     }
 
     static String text(Bytes bytes) {
+        String plain = bytes.toUtf8();
+        if (plain.indexOf(REPLACEMENT) < 0) return plain;
         ByteBuffer in = bytes.asBuffer();
         CharBuffer out = CharBuffer.allocate(bytes.length());
         CharsetDecoder decoder = UTF_8.newDecoder();
@@ -91,7 +95,7 @@ final class Json {
     }
 
     static Bytes bytes(String text) {
-        CharBuffer in = CharBuffer.wrap(text.toCharArray());
+        CharBuffer in = CharBuffer.wrap(text);
         // A lone surrogate takes one byte either way.
         ByteBuffer out = ByteBuffer.allocate(text.getBytes(UTF_8).length);
         CharsetEncoder encoder = UTF_8.newEncoder();

@@ -57,7 +57,7 @@ final class OperationReader {
         if (!in.isExpectedStartObjectToken()) throw invalid(Kind.COUNTER, expected);
         String verb = nextVerb(depth);
         if (!"increment".equals(verb) && !"decrement".equals(verb)) throw invalid(Kind.COUNTER, expected);
-        BigInteger amount = verb.equals("increment") ? amount() : amount().negate();
+        BigInteger amount = "increment".equals(verb) ? amount() : amount().negate();
         if (nextVerb(depth) != null) throw invalid(Kind.COUNTER, expected);
         return increment(amount);
     }

@@ -17,14 +17,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads and updates data types, among them the legacy counters of the type {@code default}. */
 public final class DataTypeService {
-    /** @param kind the data type that the operation was written for */
+    /** An operation, with the kind of value that it was written for. */
     public record Update(
             Kind kind, Operation operation, @Nullable Bytes context, boolean returnBody) {}
 
-    /**
-     * @param context includes the update
-     * @param value null unless asked for
-     */
+    /** A context that includes the update, and the value if it was asked for. */
     public record Updated(Bytes context, @Nullable Value value) {}
 
     private final Calls calls;

@@ -14,6 +14,9 @@ import java.util.regex.Pattern;
 
 /** Checks an object's index entries and gives them their one stored form. */
 final class Indexes {
+    /** Over HTTP a name is sent once and stored with each of its terms. */
+    private static final int MAX_NAME_BYTES = 255;
+
     private static final Pattern INTEGER = Pattern.compile("(?:\\+|(-))?(?=\\d)0*+(\\d*+)");
 
     private Indexes() {}
@@ -28,6 +31,8 @@ final class Indexes {
     }
 
     private static Pair normalize(Bytes name, Bytes term) {
+        if (name.length() > MAX_NAME_BYTES)
+            throw RequestException.invalid("an index name may take at most %d bytes".formatted(MAX_NAME_BYTES));
         String text = name.toUtf8();
         if (text.endsWith("_bin")) return new Pair(name, term);
         if (!text.endsWith("_int")) {

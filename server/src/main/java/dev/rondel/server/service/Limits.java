@@ -23,12 +23,13 @@ public record Limits(int maxObjectBytes, int maxReplyBytes, int maxConcurrentReq
     /** A value is copied several times on its way to the log and the replicas. */
     private static final int HEAP_SHARE = 8;
 
+    /** However small the heap, the budget leaves room for others beside the largest object. */
     public static Limits of(NodeSettings settings) {
         return new Limits(
                 settings.maxObjectBytes(),
                 settings.maxFetchBytes(),
                 settings.maxConcurrentRequests(),
-                Runtime.getRuntime().maxMemory() / HEAP_SHARE);
+                Math.max(Runtime.getRuntime().maxMemory() / HEAP_SHARE, settings.maxObjectBytes() * 5L / 4));
     }
 
     /** The largest object with its key and metadata. */

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class ObjectService {
     private static final StoredObject NOTHING = new StoredObject(null, List.of(), false);
 
-    /** @param asis whether to do nothing if the vclock is the current one */
+    /** A put. With {@code asis} it does nothing if its vclock is the current one. */
     public record Put(
             Content content, @Nullable Bytes vclock, Conditions conditions, boolean asis, boolean returnBody) {}
 

@@ -12,9 +12,11 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.SingleThreadEventLoop;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.DuplexChannel;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.Future;
@@ -28,7 +30,7 @@ import org.slf4j.LoggerFactory;
  * One client's connection, whatever its protocol. Requests start in order, run side by side and are answered in order.
  *
  * <p>All of that happens in turns, each a task on the loop. So replica traffic that came in the same poll as a request
- * is applied before the request starts, and the answers that are ready together share one flush.
+ * is applied before the request starts, and all the answers of one pass of the loop share one flush.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write or close reaches this handler as an event.
 public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
@@ -43,6 +45,7 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
     private final Deque<Call> waiting = new ArrayDeque<>();
     private final Deque<Call> started = new ArrayDeque<>();
     private final Runnable turn = this::takeTurn;
+    private final Runnable flush = this::flushNow;
     private final Runnable wake = this::requestTurn;
     private @Nullable ChannelHandlerContext context;
     private @Nullable Future<?> stallCheck;
@@ -52,6 +55,7 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
 
     private long unansweredBytes;
     private boolean turnRequested;
+    private boolean flushRequested;
     private boolean midRequest;
     private boolean progressed;
     private boolean inputEnded;
@@ -147,7 +151,7 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext failed, Throwable cause) {
-        if (!(cause instanceof IOException))
+        if (!(cause instanceof IOException || cause instanceof UncheckedIOException))
             LOG.error("Closing the connection from {}", failed.channel().remoteAddress(), cause);
         failed.close();
     }
@@ -174,10 +178,21 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
         } finally {
             turnRequested = false;
         }
-        if (wrote) context().flush();
+        if (wrote) requestFlush();
         if (ended) return;
-        if (inputEnded && waiting.isEmpty() && started.isEmpty()) closeWhenWritten();
-        else context().channel().config().setAutoRead(ignoringInput || !isBackedUp());
+        if (!inputEnded) context().channel().config().setAutoRead(ignoringInput || !isBackedUp());
+        else if (waiting.isEmpty() && started.isEmpty()) closeWhenWritten();
+    }
+
+    private void requestFlush() {
+        if (flushRequested) return;
+        flushRequested = true;
+        ((SingleThreadEventLoop) context().channel().eventLoop()).executeAfterEventLoopIteration(flush);
+    }
+
+    private void flushNow() {
+        flushRequested = false;
+        context().flush();
     }
 
     /** Whether to leave further requests in the socket, which slows the client down rather than shed its load. */
@@ -196,10 +211,15 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
             wrote = true;
             progressed = true;
             if (progress == Progress.WAITING) break;
-            if (progress != Progress.MORE) started.removeFirst().hold.release();
+            if (progress != Progress.MORE) retire(started.removeFirst());
             if (progress == Progress.FINAL) hangUp();
         }
         return wrote;
+    }
+
+    private void retire(Call call) {
+        unansweredBytes -= call.requestBytes;
+        call.hold.release();
     }
 
     private boolean startRequests() {
@@ -285,7 +305,7 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
 
         void start() {
             if (work.isOnKey() && !service.admission().tryStart()) {
-                settle(shed());
+                answer = shed();
                 return;
             }
             try {
@@ -300,17 +320,12 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
             Answer given = result != null ? result : refusal.apply(RequestException.of(requireNonNull(failure)));
             window = given.bytes() > Admission.SMALL_BYTES ? FIRST_WINDOW : Math.min(window + 1, WIDEST_WINDOW);
             // The reply to a write is never dropped, as "overload" tells the client that nothing was done.
-            if (work.effect() != Effect.READS_KEY) hold.resize(given.bytes());
-            else if (!hold.tryResize(given.bytes())) {
+            if (work.effect() != Effect.READS_KEY) hold.resize(requestBytes + given.bytes());
+            else if (!hold.tryResize(requestBytes + given.bytes())) {
                 given.discard();
                 given = shed();
             }
-            settle(given);
-        }
-
-        private void settle(Answer given) {
             answer = given;
-            unansweredBytes -= requestBytes;
             if (ended) discardIfAnswered();
             else requestTurn();
         }
