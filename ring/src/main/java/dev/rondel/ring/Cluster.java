@@ -27,6 +27,15 @@ public final class Cluster {
         default void stateChanged() {}
     }
 
+    /** One layer's say in when a next ring takes over. */
+    public interface Handover {
+        /**
+         * Says that the layer has passed on what it holds, as of that ring version. It must be said again after a
+         * restart and at each new version. Saying it twice, late or needlessly is harmless.
+         */
+        void finished(long ringVersion);
+    }
+
     private final NodeId self;
     private final Loop loop;
     private final Transport transport;
@@ -35,13 +44,12 @@ public final class Cluster {
     private final Proposals proposals;
     private final Declarations declarations;
     private final Admission admission;
+    private final Handovers handovers;
     private final List<Listener> listeners = new ArrayList<>();
     private boolean isStarted;
     private boolean hasLookedAround;
     private boolean isReady;
     private boolean hasLeft;
-    private long transferredVersion;
-    private boolean isReportingTransfers;
 
     /**
      * Recovers the metadata from the journal, or founds a cluster of one if it is empty.
@@ -57,6 +65,7 @@ public final class Cluster {
         proposals = new Proposals(self, loop, log, peers);
         declarations = new Declarations(self, log, proposals);
         admission = new Admission(self, loop, log, peers, proposals, declarations);
+        handovers = new Handovers(self, log, proposals);
     }
 
     public void subscribe(Listener listener) {
@@ -168,28 +177,22 @@ public final class Cluster {
         propose(new Change.Clear(), reply);
     }
 
-    /**
-     * Says that this node has copied its keys to their primaries in the next ring, as of that ring version. It is
-     * retried until it is in the log, but not across a restart. Saying it twice, late or needlessly is harmless.
-     */
-    public void transfersFinished(long ringVersion) {
-        if (ringVersion == state().ringVersion()) transferredVersion = ringVersion;
-        reportTransfers();
+    /** Names, before {@link #start}, a layer that must hand over its state before this node's transfers are done. */
+    public Handover registerHandover(String layer) {
+        return handovers.register(layer);
+    }
+
+    /** The layers of this node that the cluster is waiting for. */
+    public List<String> unfinishedHandovers() {
+        return handovers.unfinished();
     }
 
     private void propose(Change change, Consumer<Outcome> reply) {
         proposals.submit(state -> change, reply);
     }
 
-    private void reportTransfers() {
-        if (isReportingTransfers || transferredVersion != state().ringVersion()) return;
-        if (!state().awaitedTransfers().contains(self)) return;
-        isReportingTransfers = true;
-        propose(new Change.Transferred(self, transferredVersion), outcome -> isReportingTransfers = false);
-    }
-
     private void logChanged() {
-        if (transferredVersion != state().ringVersion()) transferredVersion = 0;
+        handovers.stateChanged();
         proposals.stateChanged();
         peers.stateChanged(() -> listeners.forEach(Listener::stateChanged));
         advance();
@@ -199,7 +202,7 @@ public final class Cluster {
         if (!isStarted) return;
         admission.advance();
         declarations.advance();
-        reportTransfers();
+        handovers.advance();
         proposals.advance();
         hasLookedAround = hasLookedAround
                 || (!log.isSwitching()

@@ -74,21 +74,33 @@ class MembershipTest {
         sim.add().start().join(first);
         sim.planAndCommit(first);
         long outdated = first.state().ringVersion();
-        first.cluster.transfersFinished(outdated);
+        first.handover.finished(outdated);
         sim.await("one is awaited", () -> first.state().awaitedTransfers().equals(List.of(sim.node(1).id)));
 
         first.set(BUCKET, "n_val", 2);
-        sim.node(1).cluster.transfersFinished(outdated);
+        sim.node(1).handover.finished(outdated);
         sim.simulation.runFor(1000);
         assertThat(first.state().awaitedTransfers()).hasSize(2);
         assertThat(first.state().ring().members()).hasSize(2);
 
         sim.isolate(first);
-        sim.nodes.forEach(node -> node.cluster.transfersFinished(node.state().ringVersion()));
+        sim.nodes.forEach(node -> node.handover.finished(node.state().ringVersion()));
         sim.simulation.runFor(5000);
         sim.network.heal();
         sim.awaitAgreement(sim.nodes);
         assertThat(first.state().ring().members()).hasSize(3);
+    }
+
+    @Test
+    void theNextRingWaitsForEveryLayer() {
+        Node first = sim.form(1).node(0);
+        Cluster.Handover other = first.cluster.registerHandover("other");
+        sim.add().start().join(first);
+        sim.planAndCommit(first);
+        sim.simulation.runFor(1000);
+        assertThat(first.cluster.unfinishedHandovers()).containsExactly("other");
+        other.finished(first.state().ringVersion());
+        sim.awaitAgreement(sim.nodes);
     }
 
     @Test

@@ -36,12 +36,14 @@ final class SimCluster {
         SimJournal journal = new SimJournal();
         SimLoop loop;
         Cluster cluster;
+        Cluster.Handover handover;
 
         Node start() {
             if (loop != null) loop.crash();
             loop = new SimLoop(simulation);
             cluster = new Cluster(id, ringSize, loop, network.attach(id, loop), journal.open(loop));
             cluster.declare(defaultType, declared);
+            handover = cluster.registerHandover("values");
             cluster.subscribe(this);
             cluster.start();
             loop.execute(this::stateChanged);
@@ -91,7 +93,7 @@ final class SimCluster {
             String mine = describe(state());
             String first = agreed.computeIfAbsent(List.of(state().clusterId(), state().epoch()), epoch -> mine);
             assertThat(mine).as("%s at epoch %d", id, state().epoch()).isEqualTo(first);
-            if (finishesTransfers) cluster.transfersFinished(state().ringVersion());
+            if (finishesTransfers) handover.finished(state().ringVersion());
         }
     }
 

@@ -26,11 +26,13 @@ class AdminTest {
         final SimLoop loop = new SimLoop(simulation);
         final List<Transfer> transfers = new ArrayList<>();
         final Cluster cluster;
+        final Cluster.Handover handover;
         final Admin admin;
 
         Node(String name) {
             NodeId id = NodeId.parse(name);
             cluster = new Cluster(id, 8, loop, network.attach(id, loop), new SimJournal().open(loop));
+            handover = cluster.registerHandover("values");
             admin = new Admin(cluster, () -> transfers, () -> Map.of("node_gets", 7L), List::of);
             cluster.start();
             simulation.runUntil("it serves", 5000, cluster::isReady);
@@ -50,7 +52,7 @@ class AdminTest {
         }
 
         void finishTransfers() {
-            cluster.transfersFinished(cluster.state().ringVersion());
+            handover.finished(cluster.state().ringVersion());
             simulation.runFor(1000);
         }
     }

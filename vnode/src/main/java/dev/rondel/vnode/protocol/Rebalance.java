@@ -1,6 +1,7 @@
 package dev.rondel.vnode.protocol;
 
 import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.ring.Cluster;
 import dev.rondel.ring.NodeId;
 import dev.rondel.storage.Batch;
 import dev.rondel.storage.WriteRefusedException;
@@ -25,6 +26,7 @@ final class Rebalance {
 
     private final Parts parts;
     private final Site site;
+    private final Cluster.Handover handover;
     private final Deque<Bytes> keys = new ArrayDeque<>();
 
     /** The nodes that this sweep has written hints for, as new primaries, and that have not yet had them all. */
@@ -38,6 +40,7 @@ final class Rebalance {
     Rebalance(Parts parts) {
         this.parts = parts;
         this.site = parts.site();
+        this.handover = site.cluster().registerHandover("values");
     }
 
     boolean isNewOwner(NodeId node) {
@@ -57,7 +60,7 @@ final class Rebalance {
         if (!isSwept() || hasReported || site.cluster().state().nextRing() == null) return;
         newOwners.retainAll(parts.hints().targets());
         hasReported = newOwners.isEmpty();
-        if (hasReported) site.cluster().transfersFinished(site.cluster().state().ringVersion());
+        if (hasReported) handover.finished(site.cluster().state().ringVersion());
     }
 
     private boolean isSwept() {
