@@ -6,23 +6,22 @@ import akka.actor.UntypedAbstractActor;
 import dev.rondel.ring.shell.Actors;
 import dev.rondel.ring.shell.NettyLoop;
 import dev.rondel.vnode.VnodeHost;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** The {@link VnodeHost} as one Akka actor for each vnode, all on the loop. */
 public final class VnodeActors implements VnodeHost {
-    private final Actors actors;
-    private final List<ActorRef> byPartition = new ArrayList<>();
+    private final List<ActorRef> byPartition;
 
-    public VnodeActors(Actors actors) {
-        this.actors = actors;
+    public VnodeActors(Actors actors, int ringSize) {
+        Props vnode = Props.create(Vnode.class, Vnode::new);
+        byPartition = IntStream.range(0, ringSize)
+                .mapToObj(partition -> actors.spawn(vnode, "vnode-" + partition))
+                .toList();
     }
 
     @Override
     public void tell(int partition, Message message) {
-        while (byPartition.size() <= partition) {
-            byPartition.add(actors.spawn(Props.create(Vnode.class, Vnode::new), "vnode-" + byPartition.size()));
-        }
         byPartition.get(partition).tell(message, ActorRef.noSender());
     }
 

@@ -21,7 +21,7 @@ class VnodeActorsTest {
 
         try (NettyLoop loop = new NettyLoop();
                 Actors actors = new Actors(loop, directory.resolve("journal"))) {
-            VnodeHost host = new VnodeActors(actors);
+            VnodeHost host = new VnodeActors(actors, 8);
             loop.execute(() -> {
                 host.tell(7, () -> seen.add("first"));
                 host.tell(7, () -> {

@@ -1,0 +1,166 @@
+package dev.rondel.server;
+
+import dev.rondel.config.Endpoint;
+import dev.rondel.config.NodeSettings;
+import dev.rondel.ring.Cluster;
+import dev.rondel.ring.Journal;
+import dev.rondel.ring.NodeId;
+import dev.rondel.ring.shell.Actors;
+import dev.rondel.ring.shell.Gossip;
+import dev.rondel.ring.shell.Links;
+import dev.rondel.ring.shell.NettyLoop;
+import dev.rondel.ring.shell.PersistentJournal;
+import dev.rondel.server.admin.Admin;
+import dev.rondel.server.http.HttpInitializer;
+import dev.rondel.server.pb.PbInitializer;
+import dev.rondel.server.service.Limits;
+import dev.rondel.server.service.Service;
+import dev.rondel.storage.LogStore;
+import dev.rondel.storage.Store;
+import dev.rondel.storage.StoreOptions;
+import dev.rondel.vnode.Database;
+import dev.rondel.vnode.VnodeHost;
+import dev.rondel.vnode.protocol.DataLayer;
+import dev.rondel.vnode.shell.VnodeActors;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandler;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running node: every part, put together on one loop. */
+public final class Node implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Node.class);
+
+    /** Loading Akka Cluster takes seconds of CPU, which nodes that start together need more for getting ready. */
+    private static final long GOSSIP_DELAY_SECONDS = 5;
+
+    private record FrontEnds(ChannelHandler pb, ChannelHandler http) {}
+
+    private final NodeSettings settings;
+    private final NodeId self;
+    private final NettyLoop loop;
+    private final CompletableFuture<@Nullable Void> ready = new CompletableFuture<>();
+    private final CompletableFuture<@Nullable Void> departure = new CompletableFuture<>();
+    /** In the order of closing. */
+    private final Deque<AutoCloseable> parts = new ArrayDeque<>();
+
+    private Node(NodeSettings settings) {
+        this.settings = settings;
+        self = settings.nodeName(NodeId::parse);
+        loop = new NettyLoop();
+        parts.add(loop);
+    }
+
+    /**
+     * Starts a node that keeps its data under {@code directory/data}, and returns once it serves clients.
+     *
+     * @throws IOException with a message for the operator, such as of a busy port or a directory in use
+     */
+    public static Node start(NodeSettings settings, Path directory) throws IOException {
+        Node node = new Node(settings);
+        try {
+            node.open(directory.resolve("data"));
+            return node;
+        } catch (IOException | RuntimeException | Error failure) {
+            node.close();
+            throw failure;
+        }
+    }
+
+    /** Completes, off the loop, once the node has left its cluster and handed over its data. */
+    public CompletableFuture<@Nullable Void> departure() {
+        return departure.thenRunAsync(() -> LOG.info("{} has left its cluster", self));
+    }
+
+    private void open(Path data) throws IOException {
+        Links links = new Links(loop, self);
+        CompletableFuture<Actors> startingActors =
+                CompletableFuture.supplyAsync(() -> new Actors(loop, data.resolve("metadata/journal")));
+        parts.addFirst(() -> startingActors.join().close());
+        // Closed last, when the loop has ended and nothing more can write to it.
+        LogStore store = LogStore.open(data, storeOptions(), loop);
+        parts.addLast(store);
+
+        // The journal is first touched here, under the store's lock on the directory.
+        Actors actors = startingActors.join();
+        Journal journal = new PersistentJournal(actors);
+        VnodeHost vnodes = new VnodeActors(actors, settings.ringSize());
+        Gossip gossip = new Gossip(loop, links, settings.gossipPort());
+        parts.addFirst(gossip);
+
+        Cluster cluster = await(loop.call(() -> new Cluster(self, settings.ringSize(), loop, links, journal)));
+        FrontEnds frontEnds = loop.call(() -> assemble(cluster, store, vnodes, gossip)).join();
+        await(ready);
+        listen(settings.pbListener(), frontEnds.pb());
+        listen(settings.httpListener(), frontEnds.http());
+        CompletableFuture.delayedExecutor(GOSSIP_DELAY_SECONDS, TimeUnit.SECONDS, loop).execute(gossip::start);
+    }
+
+    private FrontEnds assemble(Cluster cluster, Store store, VnodeHost vnodes, Gossip gossip) {
+        Database database = new DataLayer(loop, cluster, store, vnodes, settings);
+        Service service = new Service(loop, cluster, database, Limits.of(settings));
+        Admin admin = new Admin(cluster, database::transfers, service::stats, gossip::members);
+        cluster.declare(settings.defaultType(), settings.bucketTypes());
+        cluster.subscribe(new Cluster.Listener() {
+            @Override
+            public void stateChanged() {
+                if (cluster.isReady()) ready.complete(null);
+                if (cluster.hasLeft()) {
+                    departure.complete(null);
+                    ready.completeExceptionally(new IllegalStateException(
+                            self + " has left its cluster; remove its data directory to start it afresh"));
+                }
+            }
+        });
+        cluster.start();
+        return new FrontEnds(new PbInitializer(service, admin), new HttpInitializer(service));
+    }
+
+    private StoreOptions storeOptions() {
+        StoreOptions.Sync sync = switch (settings.sync()) {
+            case ALWAYS -> StoreOptions.Sync.ALWAYS;
+            case INTERVAL -> StoreOptions.Sync.INTERVAL;
+        };
+        return new StoreOptions(sync, settings.syncInterval(), StoreOptions.DEFAULTS.segmentBytes());
+    }
+
+    private void listen(Endpoint endpoint, ChannelHandler initializer) throws IOException {
+        Channel listener = loop.listen(
+                new InetSocketAddress(endpoint.host(), endpoint.port()),
+                connection -> connection.pipeline().addLast(initializer));
+        parts.addFirst(() -> listener.close().syncUninterruptibly());
+    }
+
+    /** Waits for a step of the cluster's, which refuses to start with an IllegalStateException. */
+    private static <T extends @Nullable Object> T await(CompletableFuture<T> step) throws IOException {
+        try {
+            return step.join();
+        } catch (CompletionException failure) {
+            if (failure.getCause() instanceof IllegalStateException refusal) {
+                throw new IOException(refusal.getMessage(), refusal);
+            }
+            throw failure;
+        }
+    }
+
+    /** Stops the node and saves what makes its next start quick. Requests under way get no answer. */
+    @Override
+    public synchronized void close() {
+        while (!parts.isEmpty()) {
+            try {
+                parts.removeFirst().close();
+            } catch (Exception failure) {
+                LOG.error("A part of the node did not stop cleanly", failure);
+            }
+        }
+    }
+}
