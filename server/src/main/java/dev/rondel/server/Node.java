@@ -98,11 +98,13 @@ public final class Node implements AutoCloseable {
         parts.addFirst(gossip);
 
         Cluster cluster = await(loop.call(() -> new Cluster(self, settings.ringSize(), loop, links, journal)));
-        FrontEnds frontEnds = loop.call(() -> assemble(cluster, store, vnodes, gossip)).join();
+        FrontEnds frontEnds =
+                loop.call(() -> assemble(cluster, store, vnodes, gossip)).join();
         await(ready);
         listen(settings.pbListener(), frontEnds.pb());
         listen(settings.httpListener(), frontEnds.http());
-        CompletableFuture.delayedExecutor(GOSSIP_DELAY_SECONDS, TimeUnit.SECONDS, loop).execute(gossip::start);
+        CompletableFuture.delayedExecutor(GOSSIP_DELAY_SECONDS, TimeUnit.SECONDS, loop)
+                .execute(gossip::start);
     }
 
     private FrontEnds assemble(Cluster cluster, Store store, VnodeHost vnodes, Gossip gossip) {

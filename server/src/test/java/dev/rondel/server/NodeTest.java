@@ -27,7 +27,9 @@ class NodeTest {
     void aValueStoredOverHttpSurvivesARestart() throws Exception {
         try (Node unused = start()) {
             HttpRequest.Builder put = request().header("Content-Type", "text/plain");
-            assertThat(send(put.PUT(HttpRequest.BodyPublishers.ofString("hello"))).statusCode()).isEqualTo(204);
+            assertThat(send(put.PUT(HttpRequest.BodyPublishers.ofString("hello")))
+                            .statusCode())
+                    .isEqualTo(204);
             assertThat(send(request()).body()).isEqualTo("hello");
         }
         try (Node unused = start()) {
@@ -47,7 +49,9 @@ class NodeTest {
                     .isInstanceOf(IOException.class)
                     .hasMessage("cannot listen on 127.0.0.1:%d: Address already in use", busy.getLocalPort());
         }
-        assertThatThrownBy(() -> start("ring_size=16")).isInstanceOf(IOException.class).hasMessageContaining("ring_size");
+        assertThatThrownBy(() -> start("ring_size=16"))
+                .isInstanceOf(IOException.class)
+                .hasMessageContaining("ring_size");
         try (Node unused = start()) {
             assertThat(send(request()).statusCode()).isEqualTo(404);
         }
@@ -58,7 +62,8 @@ class NodeTest {
                 "nodename=test@127.0.0.1:" + linkPort,
                 "listener.http.internal=127.0.0.1:" + httpPort,
                 "listener.protobuf.internal=127.0.0.1:" + freePort());
-        return Node.start(NodeSettings.of(Stream.concat(ports, Stream.of(overrides)).toArray(String[]::new)), directory);
+        return Node.start(
+                NodeSettings.of(Stream.concat(ports, Stream.of(overrides)).toArray(String[]::new)), directory);
     }
 
     private HttpRequest.Builder request() {

@@ -10,10 +10,12 @@ import com.typesafe.config.ConfigFactory;
 import dev.rondel.ring.Loop;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 
 /** The node's local actor system. It has no network of its own, and its actors run on the {@link Loop}. */
 public final class Actors implements AutoCloseable {
     private static final String LOOP_DISPATCHER = "rondel.loop-dispatcher";
+    private static final long STOP_SECONDS = 20;
 
     private final ActorSystem system;
 
@@ -50,6 +52,10 @@ public final class Actors implements AutoCloseable {
 
     static void stop(ActorSystem system) {
         system.terminate();
-        system.getWhenTerminated().toCompletableFuture().join();
+        // Bounded, so that a stuck actor cannot keep the node from closing its store.
+        system.getWhenTerminated()
+                .toCompletableFuture()
+                .orTimeout(STOP_SECONDS, TimeUnit.SECONDS)
+                .join();
     }
 }

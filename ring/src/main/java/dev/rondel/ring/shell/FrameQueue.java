@@ -58,7 +58,7 @@ final class FrameQueue {
         if (left <= 0) return true;
         int count = Math.min(left, out.writableBytes());
         ByteBuffer view = part.asBuffer();
-        out.writeBytes(view.array(), view.position() + from, count);
+        out.writeBytes(view.array(), view.arrayOffset() + view.position() + from, count);
         taken += count;
         return count == left;
     }
