@@ -115,7 +115,7 @@ final class JournalFile implements Closeable {
         int length = file.getInt(position);
         if (length < 0 || length > room) return null;
         if (file.getInt(position + Integer.BYTES) != placeChecksum(position, length)) return null;
-        Bytes payload = Bytes.wrap(file.array(), position + HEADER_BYTES, length);
+        Bytes payload = Bytes.wrap(file.array(), file.arrayOffset() + position + HEADER_BYTES, length);
         return file.getInt(position + 2 * Integer.BYTES) == checksum(payload.asBuffer()) ? payload : null;
     }
 

@@ -1,5 +1,7 @@
 package dev.rondel.ring.shell;
 
+import static java.util.Objects.requireNonNull;
+
 import akka.actor.ActorRef;
 import akka.actor.Props;
 import akka.persistence.AbstractPersistentActor;
@@ -34,7 +36,9 @@ public final class PersistentJournal implements Journal {
             recovered = recovery.join();
         } catch (CompletionException failure) {
             throw new IOException(
-                    "cannot open the metadata journal: " + failure.getCause().getMessage(), failure);
+                    "cannot open the metadata journal: "
+                            + requireNonNull(failure.getCause()).getMessage(),
+                    failure);
         }
     }
 
