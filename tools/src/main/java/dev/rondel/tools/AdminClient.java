@@ -1,0 +1,98 @@
+package dev.rondel.tools;
+
+import dev.rondel.config.Endpoint;
+import dev.rondel.pb.AdminResp;
+import dev.rondel.pb.Connection;
+import dev.rondel.pb.ErrorReplyException;
+import dev.rondel.server.admin.AdminCommand;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** Sends an admin command to a node, which runs it, and prints the answer. */
+@Command(name = "admin", description = "Run an admin command on a node.", footerHeading = "Commands:%n")
+final class AdminClient implements Callable<Integer> {
+    private static final long POLL_MILLIS = 200;
+
+    @Spec
+    CommandSpec spec = CommandSpec.create();
+
+    @Option(names = "--node", paramLabel = "HOST:PBPORT", description = "The node to ask (${DEFAULT-VALUE}).")
+    String node = "127.0.0.1:8087";
+
+    @Option(names = "--json", description = "Print the answer as JSON.")
+    boolean json;
+
+    @Option(names = "--timeout", paramLabel = "SECONDS", description = "How long to wait (${DEFAULT-VALUE}).")
+    int timeoutSeconds = 60;
+
+    @Parameters(paramLabel = "COMMAND", arity = "1..*", description = "One of the commands below.")
+    List<String> words = new ArrayList<>();
+
+    /** Runs one command over a connection of its own. */
+    static AdminResp ask(Endpoint node, Duration timeout, List<String> words) throws IOException {
+        try (Connection connection = Connection.open(new InetSocketAddress(node.host(), node.port()), timeout)) {
+            return connection.admin(words);
+        }
+    }
+
+    @Override
+    public Integer call() throws InterruptedException {
+        Endpoint endpoint = Endpoint.parse(node);
+        if (endpoint == null) throw mistake("--node takes HOST:PBPORT, such as 127.0.0.1:8087, not '" + node + "'");
+        if (timeoutSeconds < 1 || timeoutSeconds > 86_400) throw mistake("--timeout takes 1 to 86400 seconds");
+        AdminResp answer = answerOf(endpoint, command() == AdminCommand.WAIT_FOR_SERVICE);
+        var commandLine = spec.commandLine();
+        // A refusal is an error, but ringready's FALSE is an answer.
+        boolean isError = !answer.getOk() && !json && command() != AdminCommand.RINGREADY;
+        (isError ? commandLine.getErr() : commandLine.getOut()).println(json ? answer.getJson() : answer.getText());
+        return answer.getOk() ? 0 : CommandFailure.FAILED;
+    }
+
+    private AdminResp answerOf(Endpoint endpoint, boolean keepTrying) throws InterruptedException {
+        Duration timeout = Duration.ofSeconds(timeoutSeconds);
+        long started = System.nanoTime();
+        while (true) {
+            boolean isLastTry = !keepTrying || System.nanoTime() - started > timeout.toNanos();
+            try {
+                AdminResp answer = ask(endpoint, timeout, words);
+                if (answer.getOk() || isLastTry) return answer;
+            } catch (ErrorReplyException e) {
+                throw new CommandFailure(CommandFailure.FAILED, endpoint + " refused: " + e.getMessage());
+            } catch (IOException e) {
+                if (isLastTry) throw unreachable(endpoint, e);
+            }
+            Thread.sleep(POLL_MILLIS);
+        }
+    }
+
+    private AdminCommand command() {
+        try {
+            return AdminCommand.of(words);
+        } catch (IllegalArgumentException e) {
+            throw mistake(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private ParameterException mistake(String message) {
+        return new ParameterException(spec.commandLine(), message);
+    }
+
+    private static CommandFailure unreachable(Endpoint endpoint, IOException cause) {
+        String reason = cause instanceof UnknownHostException ? "unknown host" : cause.getMessage();
+        return new CommandFailure(
+                CommandFailure.UNREACHABLE,
+                "no answer from %s (%s). Is a node running, and is that its PB port? Name another with --node."
+                        .formatted(endpoint, reason));
+    }
+}

@@ -1,0 +1,66 @@
+package dev.rondel.tools;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** Runs a cluster of real processes on loopback until a signal stops it or all have died. */
+@Command(name = "dev", description = "Run a local cluster in the foreground. Run again, it resumes.")
+final class DevCommand implements Callable<Integer> {
+    @Spec
+    CommandSpec spec = CommandSpec.create();
+
+    @Option(names = "--nodes", paramLabel = "N", description = "How many nodes (3, or as many as D holds).")
+    @Nullable
+    Integer count;
+
+    @Option(names = "--dir", paramLabel = "D", description = "Holds node1/, node2/ and so on (./${DEFAULT-VALUE}).")
+    Path dir = Path.of("dev");
+
+    @Option(names = "--set", paramLabel = "KEY=VALUE", description = "Save a setting in each node's rondel.conf.")
+    List<String> assignments = new ArrayList<>();
+
+    @Option(
+            names = "--base-port",
+            paramLabel = "P",
+            description = "Node 1's PB port (8087). HTTP is P+11, its link P+12; each next node adds 100.")
+    @Nullable
+    Integer basePort;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        PrintWriter out = spec.commandLine().getOut();
+        List<DevNode> nodes = DevLayout.prepare(dir, count, basePort, assignments);
+        Supervisor supervisor = new Supervisor();
+        Runtime.getRuntime().addShutdownHook(new Thread(supervisor::stopAll, "shutdown"));
+        try {
+            for (DevNode node : nodes) {
+                supervisor.start(node);
+                out.printf(
+                        "%s  PB %s  HTTP http://%s  %s%n",
+                        node.id(),
+                        node.settings().pbListener(),
+                        node.settings().httpListener(),
+                        node.home().path());
+            }
+            new DevFormation(nodes, supervisor).form();
+            out.printf(
+                    "ready: %d %s; bucket types %s. Ctrl-C stops it.%n",
+                    nodes.size(), nodes.size() == 1 ? "node" : "nodes", String.join(", ", DevFormation.TYPES.keySet()));
+            supervisor.reportDeaths(out);
+            throw new CommandFailure(CommandFailure.FAILED, "every node has stopped");
+        } catch (CommandFailure failure) {
+            // Nodes that we are stopping have not failed.
+            if (supervisor.isStopping()) return 0;
+            throw failure;
+        }
+    }
+}

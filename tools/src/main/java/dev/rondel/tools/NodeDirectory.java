@@ -1,0 +1,49 @@
+package dev.rondel.tools;
+
+import dev.rondel.config.NodeSettings;
+import dev.rondel.config.SettingsSource;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The files that the commands keep in a node's directory. */
+record NodeDirectory(Path path) {
+    Path settingsFile() {
+        return path.resolve(NodeSettings.FILE);
+    }
+
+    Path pidFile() {
+        return path.resolve("rondel.pid");
+    }
+
+    Path logDirectory() {
+        return path.resolve("log");
+    }
+
+    void create() throws IOException {
+        if (Files.exists(path) && !Files.isDirectory(path)) {
+            throw new CommandFailure(CommandFailure.MISTAKE, path + " is not a directory");
+        }
+        Files.createDirectories(logDirectory());
+    }
+
+    /** Writes {@code KEY=VALUE} assignments into the settings file, and keeps the rest of it. */
+    void save(List<String> assignments) throws IOException {
+        if (assignments.isEmpty()) return;
+        create();
+        List<String> lines = new ArrayList<>();
+        if (Files.exists(settingsFile())) lines.addAll(Files.readAllLines(settingsFile()));
+        for (String assignment : assignments) {
+            String line = SettingsSource.asLine(assignment);
+            String key = line.substring(0, line.indexOf('=') + 1);
+            // The last line for a key wins. Blocks merge, so an earlier block stays.
+            lines.removeIf(old -> old.equals(line) || (old.startsWith(key) && !old.contains("{")));
+            lines.add(line);
+        }
+        Path draft = Files.write(path.resolve(NodeSettings.FILE + ".new"), lines);
+        Files.move(draft, settingsFile(), StandardCopyOption.ATOMIC_MOVE);
+    }
+}
