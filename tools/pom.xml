@@ -73,6 +73,38 @@
           </archive>
         </configuration>
       </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.6.4</version>
+        <executions>
+          <execution>
+            <id>class-data-archive</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <argument>-XX:ArchiveClassesAtExit=${project.build.directory}/rondel.jsa</argument>
+                <argument>-XX:TieredStopAtLevel=1</argument>
+                <argument>-XX:+UseSerialGC</argument>
+                <argument>-Xmx1g</argument>
+                <argument>-jar</argument>
+                <argument>${project.build.directory}/rondel.jar</argument>
+                <argument>rehearse</argument>
+              </arguments>
+              <outputFile>${project.build.directory}/rehearsal.log</outputFile>
+              <!-- The archive only saves time, so a failure to make it does not fail the build. -->
+              <successCodes>
+                <successCode>0</successCode>
+                <successCode>1</successCode>
+              </successCodes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 </project>

@@ -23,7 +23,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
         versionProvider = Rondel.Version.class,
-        subcommands = {DevCommand.class, StartCommand.class, AdminClient.class, BenchCommand.class})
+        subcommands = {
+            DevCommand.class,
+            StartCommand.class,
+            AdminClient.class,
+            BenchCommand.class,
+            RehearseCommand.class
+        })
 public final class Rondel {
     private Rondel() {}
 
