@@ -319,9 +319,11 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
             if (work.isOnKey()) service.admission().finish();
             Answer given = result != null ? result : refusal.apply(RequestException.of(requireNonNull(failure)));
             window = given.bytes() > Admission.SMALL_BYTES ? FIRST_WINDOW : Math.min(window + 1, WIDEST_WINDOW);
+            // A reply counts half, as the budget allows for the copies that a request leads to.
+            long charge = requestBytes + given.bytes() / 2;
             // The reply to a write is never dropped, as "overload" tells the client that nothing was done.
-            if (work.effect() != Effect.READS_KEY) hold.resize(requestBytes + given.bytes());
-            else if (!hold.tryResize(requestBytes + given.bytes())) {
+            if (work.effect() != Effect.READS_KEY) hold.resize(charge);
+            else if (!hold.tryResize(charge)) {
                 given.discard();
                 given = shed();
             }
