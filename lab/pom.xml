@@ -64,9 +64,9 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <systemPropertyVariables>
-            <rondel.root>${project.parent.basedir}</rondel.root>
+            <rondel.root>${project.basedir}/..</rondel.root>
             <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
-            <logback.configurationFile>${project.basedir}/src/test/resources/quiet-logback.xml</logback.configurationFile>
+            <logback.configurationFile>quiet-logback.xml</logback.configurationFile>
           </systemPropertyVariables>
         </configuration>
         <executions>

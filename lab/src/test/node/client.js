@@ -1,5 +1,6 @@
 'use strict';
 const { randomUUID } = require('node:crypto');
+const { once } = require('node:events');
 const { promisify } = require('node:util');
 const Riak = require('basho-riak-client');
 
@@ -10,9 +11,9 @@ const { CRDT } = Riak.Commands;
 
 /** Basho's client with its defaults, for the nodes named on the command line. Its methods return promises. */
 async function connect() {
-  const client = await new Promise((resolve, reject) => {
-    new Riak.Client(process.argv[2].split(','), (error, started) => (error ? reject(error) : resolve(started)));
-  });
+  const client = new Riak.Client(process.argv[2].split(','));
+  // The client's own callback reports a node that is down as an error, and comes before the others have connected.
+  await Promise.all(client.getRiakCluster().nodes.map((node) => once(node, 'stateChange')));
   const riak = {};
   for (const name of Object.keys(Riak.Client.prototype)) riak[name] = promisify(client[name]).bind(client);
   // The client has these commands, but no methods for them.

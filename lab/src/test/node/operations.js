@@ -1,7 +1,6 @@
 'use strict';
 // Every operation of Basho's Node.js client that Rondel serves.
 const assert = require('node:assert/strict');
-const { after, before, describe, it } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { RiakObject } = require('basho-riak-client').Commands.KV;
 const { connect, newBucket, newKey, texts, MapOperation } = require('./client');
@@ -20,19 +19,15 @@ async function eventually(fetch, isRight) {
   }
 }
 
-describe("Basho's Node.js client", { timeout: 60_000 }, () => {
-  let riak;
-  before(async () => (riak = await connect()));
-  after(() => riak.stop());
-
-  it('pings and reads server info', async () => {
+const operations = {
+  async 'pings and reads server info'(riak) {
     assert.equal(await riak.ping(), true);
     const info = await riak.fetchServerInfo();
     assert.match(info.node, /^dev\d@/);
     assert.match(info.server_version, /^\d+\.\d+\.\d+$/);
-  });
+  },
 
-  it('keeps a value with its metadata', async () => {
+  async 'keeps a value with its metadata'(riak) {
     const key = newKey('plain');
     assert.equal((await riak.fetchValue(key)).isNotFound, true);
     const value = new RiakObject()
@@ -48,9 +43,9 @@ describe("Basho's Node.js client", { timeout: 60_000 }, () => {
     assert.deepEqual(found.getUserMeta(), [{ key: 'colour', value: 'green' }]);
     assert.deepEqual(found.getLinks(), [{ bucket: 'people', key: 'bob', tag: 'friend' }]);
     assert.deepEqual(found.getIndex('age_int').map(Number), [42]);
-  });
+  },
 
-  it('keeps concurrent writes as siblings until one covers them', async () => {
+  async 'keeps concurrent writes as siblings until one covers them'(riak) {
     const key = newKey('plain');
     await riak.storeValue({ ...key, value: 'a' });
     await riak.storeValue({ ...key, value: 'b' });
@@ -59,23 +54,23 @@ describe("Basho's Node.js client", { timeout: 60_000 }, () => {
 
     const resolved = await riak.storeValue({ ...key, value: 'ab', vclock: siblings.vclock, returnBody: true });
     assert.deepEqual(texts(resolved), ['ab']);
-  });
+  },
 
-  it('generates a key in an untyped bucket', async () => {
+  async 'generates a key in an untyped bucket'(riak) {
     const bucket = newBucket('default');
     const { generatedKey } = await riak.storeValue({ ...bucket, value: 'v' });
     assert.deepEqual(texts(await riak.fetchValue({ ...bucket, key: generatedKey })), ['v']);
-  });
+  },
 
-  it('answers head and unchanged reads', async () => {
+  async 'answers head and unchanged reads'(riak) {
     const key = newKey('plain');
     await riak.storeValue({ ...key, value: 'v' });
     const head = await riak.fetchValue({ ...key, headOnly: true });
     assert.deepEqual(texts(head), ['']);
     assert.equal((await riak.fetchValue({ ...key, ifModified: head.vclock })).isUnchanged, true);
-  });
+  },
 
-  it('refuses writes whose condition fails', async () => {
+  async 'refuses writes whose condition fails'(riak) {
     const key = newKey('plain');
     const { vclock } = await riak.storeValue({ ...key, value: 'first', ifNoneMatch: true, returnHead: true });
     await riak.storeValue({ ...key, value: 'second', vclock, ifNotModified: true });
@@ -83,48 +78,48 @@ describe("Basho's Node.js client", { timeout: 60_000 }, () => {
     await refused(riak.storeValue({ ...key, value: 'late', vclock, ifNotModified: true }), 'modified');
     await refused(riak.storeValue({ ...key, value: 'late', ifNoneMatch: true }), 'match_found');
     assert.deepEqual(texts(await riak.fetchValue(key)), ['second']);
-  });
+  },
 
-  it('deletes', async () => {
+  async 'deletes'(riak) {
     const key = newKey('plain');
     await riak.storeValue({ ...key, value: 'v' });
     await riak.deleteValue(key);
 
     assert.equal((await riak.fetchValue(key)).isNotFound, true);
     assert.equal((await riak.fetchValue({ ...key, returnDeletedVClock: true })).values[0].isTombstone, true);
-  });
+  },
 
-  it('takes quorum options', async () => {
+  async 'takes quorum options'(riak) {
     const key = newKey('plain');
     await riak.storeValue({ ...key, value: 'v', w: QUORUM, dw: 2, pw: 2, timeout: 30_000 });
     assert.deepEqual(texts(await riak.fetchValue({ ...key, r: 2, pr: 2, notFoundOk: true, useBasicQuorum: true })), ['v']);
     await refused(riak.fetchValue({ ...key, r: 4 }), '{n_val_violation,3}');
-  });
+  },
 
-  it('reads a preference list', async () => {
+  async 'reads a preference list'(riak) {
     const { preflist } = await riak.fetchPreflist(newKey('plain'));
     assert.ok(new Set(preflist.filter((entry) => entry.primary).map((entry) => entry.node)).size >= 2);
-  });
+  },
 
-  it('sets and resets bucket properties', async () => {
+  async 'sets and resets bucket properties'(riak) {
     const bucket = newBucket('plain');
     await riak.storeBucketProps({ ...bucket, allowMult: false, r: 1 });
     assert.equal((await eventually(() => riak.fetchBucketProps(bucket), (props) => !props.allowMult)).r, 1);
 
     await riak.resetBucketProps(bucket);
     assert.equal((await eventually(() => riak.fetchBucketProps(bucket), (props) => props.allowMult)).r, QUORUM);
-  });
+  },
 
-  it('sets type properties', async () => {
+  async 'sets type properties'(riak) {
     const type = { bucketType: 'gsets' };
     const oldVClock = (await riak.fetchBucketTypeProps(type)).oldVClock + 1;
     await riak.storeBucketTypeProps({ ...type, oldVClock });
 
     const props = await eventually(() => riak.fetchBucketTypeProps(type), (now) => now.oldVClock === oldVClock);
     assert.equal(props.dataType, 'gset');
-  });
+  },
 
-  it('counts', async () => {
+  async 'counts'(riak) {
     const bucket = newBucket('counters');
     const created = await riak.updateCounter({ ...bucket, increment: 10, returnBody: false });
     const key = { ...bucket, key: created.generatedKey };
@@ -132,18 +127,18 @@ describe("Basho's Node.js client", { timeout: 60_000 }, () => {
 
     assert.equal((await riak.fetchCounter(key)).counterValue, -3);
     assert.equal((await riak.fetchCounter(newKey('counters'))).isNotFound, true);
-  });
+  },
 
-  it('removes from a set only what its context saw', async () => {
+  async 'removes from a set only what its context saw'(riak) {
     const key = newKey('sets');
     const { context } = await riak.updateSet({ ...key, additions: ['a', 'b', 'c'] });
     await riak.updateSet({ ...key, additions: ['b'] });
     await riak.updateSet({ ...key, removals: ['a', 'b'], context });
 
     assert.deepEqual((await riak.fetchSet(key)).values, ['b', 'c']);
-  });
+  },
 
-  it('keeps every kind of field in a nested map', async () => {
+  async 'keeps every kind of field in a nested map'(riak) {
     const key = newKey('maps');
     const fields = new MapOperation().incrementCounter('visits', 3).setRegister('name', 'Ann').setFlag('admin', true);
     fields.addToSet('tags', 'x').addToSet('tags', 'y').map('home').setRegister('city', 'Oslo');
@@ -156,13 +151,26 @@ describe("Basho's Node.js client", { timeout: 60_000 }, () => {
       [map.counters, map.registers, map.flags, map.sets, map.maps.home.registers.city.toString()],
       [{ visits: 3 }, {}, { admin: false }, { tags: ['y'] }, 'Oslo'],
     );
-  });
+  },
 
-  it('estimates distinct members', async () => {
+  async 'estimates distinct members'(riak) {
     const key = newKey('hlls');
     await riak.updateHll({ ...key, additions: ['a', 'b', 'c'] });
     await riak.updateHll({ ...key, additions: ['c', 'd'] });
 
     assert.equal((await riak.fetchHll(key)).cardinality, 4);
-  });
-});
+  },
+};
+
+async function main() {
+  const riak = await connect();
+  for (const [name, operation] of Object.entries(operations)) {
+    console.log(name);
+    await operation(riak);
+  }
+  console.log('every operation works');
+  // Even a stopped client goes on checking a node that is down, which would keep this process alive.
+  process.exit(0);
+}
+
+main();

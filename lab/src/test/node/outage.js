@@ -26,7 +26,7 @@ async function main() {
   const { counterValue } = await riak.fetchCounter(counter);
   assert.ok(counterValue === rounds || counterValue === rounds + 1, `${counterValue} after ${rounds} increments`);
   console.log('all acknowledged writes are readable');
-  await riak.stop();
+  process.exit(0);
 }
 
 main();

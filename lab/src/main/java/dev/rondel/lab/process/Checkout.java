@@ -14,7 +14,8 @@ public final class Checkout {
 
     public static Path resolve(String path) {
         return Path.of(requireNonNull(System.getProperty("rondel.root"), "set the system property rondel.root"))
-                .resolve(path);
+                .resolve(path)
+                .normalize();
     }
 
     /** The command line of {@code bin/rondel} with these arguments. */

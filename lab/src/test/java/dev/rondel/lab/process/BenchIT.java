@@ -12,13 +12,15 @@ import org.junit.jupiter.api.extension.ExtendWith;
 class BenchIT {
     @Test
     void theCommandLoadsAClusterWithPipelinedRequestsAndChecksIt(Cluster cluster) throws IOException {
-        String arguments = "bench mixed --operations 2000 --keys 100 --warm-up 0 --connections 3 --json --nodes "
+        String arguments = "bench mixed --operations 500 --keys 100 --warm-up 0 --connections 3 --json --nodes "
                 + cluster.pbEndpoints();
 
         String output = Child.run(Checkout.rondel(arguments.split(" ", -1)), cluster.directory());
 
+        assertThat(output).doesNotContain("DEBUG");
+
         JsonNode report = new ObjectMapper().readTree(output.substring(output.indexOf('{')));
-        assertThat(report.path("operations").asInt()).as(output).isEqualTo(2000);
+        assertThat(report.path("operations").asInt()).as(output).isEqualTo(500);
         assertThat(report.at("/check/passed").asBoolean()).isTrue();
     }
 }

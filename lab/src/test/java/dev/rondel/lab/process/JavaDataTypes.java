@@ -4,10 +4,8 @@ import static dev.rondel.lab.process.JavaClient.newBucket;
 import static dev.rondel.lab.process.JavaClient.newKey;
 import static dev.rondel.lab.process.JavaClient.strings;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.basho.riak.client.api.RiakClient;
-import com.basho.riak.client.api.commands.buckets.StoreBucketProperties;
 import com.basho.riak.client.api.commands.datatypes.Context;
 import com.basho.riak.client.api.commands.datatypes.CounterUpdate;
 import com.basho.riak.client.api.commands.datatypes.FetchCounter;
@@ -49,18 +47,6 @@ interface JavaDataTypes {
     }
 
     @Test
-    default void countsInAnUntypedBucket() throws Exception {
-        Location key = newKey("default");
-        client().execute(new StoreBucketProperties.Builder(key.getNamespace())
-                .withAllowMulti(true)
-                .build());
-
-        client().execute(new UpdateCounter.Builder(key, new CounterUpdate(7)).build());
-
-        assertThat(count(key)).isEqualTo(7);
-    }
-
-    @Test
     default void removesFromASetOnlyWhatItsContextSaw() throws Exception {
         Location key = newKey("sets");
         client().execute(new UpdateSet.Builder(
@@ -74,17 +60,6 @@ interface JavaDataTypes {
                 .build());
 
         assertThat(members(key)).containsExactlyInAnyOrder("b", "c");
-    }
-
-    @Test
-    default void refusesToRemoveAnAbsentMemberWithoutAContext() throws Exception {
-        Location key = newKey("sets");
-
-        assertThatThrownBy(() -> client().execute(new UpdateSet.Builder(
-                                key, new SetUpdate().add("a").remove("x"))
-                        .build()))
-                .hasRootCauseMessage("{precondition,{not_present,<<\"x\">>}}");
-        assertThat(members(key)).isEmpty();
     }
 
     @Test

@@ -122,8 +122,8 @@ interface JavaObjects {
                 .withOption(FetchValue.Option.IF_MODIFIED, head.getVectorClock())
                 .build());
 
-        assertThat(values(stored.getValues())).containsExactly("");
-        assertThat(values(head.getValues())).containsExactly("");
+        assertThat(stored.getValue(RiakObject.class).hasValue()).isFalse();
+        assertThat(head.getValue(RiakObject.class).hasValue()).isFalse();
         assertThat(again.isUnchanged()).isTrue();
     }
 

@@ -39,8 +39,7 @@ class NodeClientIT {
                 stage.enter(cluster);
                 assertThat(Child.run(script("operations.js", cluster), logs))
                         .as("at %s", stage)
-                        .contains("fail 0")
-                        .doesNotContain("pass 0");
+                        .contains("every operation works");
             }
             load.awaitLines("round", load.lines("round") + 30);
 

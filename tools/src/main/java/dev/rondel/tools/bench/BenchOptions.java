@@ -21,6 +21,7 @@ final class BenchOptions {
 
     @Parameters(
             paramLabel = "WORKLOAD",
+            arity = "0..1",
             defaultValue = "mixed",
             converter = ToKind.class,
             description = {
