@@ -17,6 +17,17 @@
       <artifactId>rondel-tools</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.rondel</groupId>
+      <artifactId>rondel-vnode</artifactId>
+    </dependency>
+    <!-- The simulated loop, network and journal. -->
+    <dependency>
+      <groupId>dev.rondel</groupId>
+      <artifactId>rondel-ring</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+    </dependency>
+    <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
     </dependency>

@@ -50,6 +50,13 @@ public final class MemoryStore implements Store {
         waiting.clear();
     }
 
+    /** A store that holds, durably, what this one does now. */
+    public MemoryStore copy() {
+        MemoryStore copy = new MemoryStore();
+        copy.keepOnly(current());
+        return copy;
+    }
+
     /** Damages the object's record, which its next {@link #get} finds. */
     public void damage(int space, Bytes key) {
         if (hash(space, key) != 0) damaged.add(name(space, key));

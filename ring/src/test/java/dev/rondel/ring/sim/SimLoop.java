@@ -1,6 +1,8 @@
 package dev.rondel.ring.sim;
 
 import dev.rondel.ring.Loop;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.random.RandomGenerator;
 
 /** The loop of one run of one node. After {@link #crash} none of its tasks run. */
@@ -9,7 +11,10 @@ public final class SimLoop implements Loop {
 
     private final Simulation simulation;
     private final RandomGenerator random;
+    private final Queue<Runnable> held = new ArrayDeque<>();
     private boolean isAlive = true;
+    private boolean isPaused;
+    private long skewMillis;
 
     public SimLoop(Simulation simulation) {
         this.simulation = simulation;
@@ -24,9 +29,29 @@ public final class SimLoop implements Loop {
         return isAlive;
     }
 
+    /** Holds back every task that falls due, until {@link #resume}. */
+    public void pause() {
+        isPaused = true;
+    }
+
+    public void resume() {
+        isPaused = false;
+        simulation.after(0, this::runHeld);
+    }
+
+    /** Sets the wall clock this far ahead. */
+    public void skew(long millis) {
+        skewMillis = millis;
+    }
+
+    private void runHeld() {
+        while (isAlive && !isPaused && !held.isEmpty()) held.remove().run();
+    }
+
     public void after(long delayMillis, Runnable task) {
         simulation.after(delayMillis, () -> {
-            if (isAlive) task.run();
+            held.add(task);
+            runHeld();
         });
     }
 
@@ -42,7 +67,7 @@ public final class SimLoop implements Loop {
 
     @Override
     public long wallMicros() {
-        return WALL_START_MICROS + nowMillis() * 1000;
+        return WALL_START_MICROS + (nowMillis() + skewMillis) * 1000;
     }
 
     @Override

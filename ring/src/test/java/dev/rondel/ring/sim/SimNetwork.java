@@ -17,6 +17,8 @@ public final class SimNetwork {
     private final Simulation simulation;
     private final Map<NodeId, Endpoint> endpoints = new TreeMap<>();
     private final Set<Set<NodeId>> cuts = new HashSet<>();
+    private final Set<List<NodeId>> muted = new HashSet<>();
+    private final Set<List<NodeId>> congested = new HashSet<>();
     private double dropRate;
     private double repeatRate;
     private int maxDelayMillis = 1;
@@ -46,8 +48,20 @@ public final class SimNetwork {
         }
     }
 
-    /** Ends all partitions. */
+    /** Loses every message in one direction, while both ends take the link to be up. */
+    public void mute(NodeId from, NodeId to) {
+        muted.add(List.of(from, to));
+    }
+
+    /** Fills the link's queue in one direction, so that it has no room and refuses messages. */
+    public void congest(NodeId from, NodeId to) {
+        congested.add(List.of(from, to));
+    }
+
+    /** Ends all partitions, muting and congestion. */
     public void heal() {
+        muted.clear();
+        congested.clear();
         cuts.clear();
     }
 
@@ -89,13 +103,14 @@ public final class SimNetwork {
 
         @Override
         public boolean hasRoom(NodeId peer) {
-            return true;
+            return congested.isEmpty() || !congested.contains(List.of(self, peer));
         }
 
         @Override
         public boolean send(NodeId to, Bytes header, Bytes body) {
             Endpoint target = links.get(to);
-            if (target == null) return false;
+            if (target == null || !hasRoom(to)) return false;
+            if (!muted.isEmpty() && muted.contains(List.of(self, to))) return true;
             if (simulation.chance(dropRate)) return true;
             Bytes message = header.concat(body);
             do {

@@ -76,6 +76,16 @@ public final class DataLayer implements Database {
         if (settings.antiEntropy()) loop.every(BACKGROUND_TICK_MILLIS, new AntiEntropy(parts)::tick);
     }
 
+    /** For the layers built on this one. */
+    public Site site() {
+        return site;
+    }
+
+    /** This node's own copies. */
+    public Values values() {
+        return parts.values();
+    }
+
     private Vnode vnode(int partition) {
         return vnodes.get(partition);
     }

@@ -1,0 +1,211 @@
+package dev.rondel.lab.sim;
+
+import dev.rondel.crdt.Element;
+import dev.rondel.crdt.Kind;
+import dev.rondel.crdt.Operation;
+import dev.rondel.crdt.Selection;
+import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.vnode.Content;
+import dev.rondel.vnode.Database;
+import dev.rondel.vnode.Key;
+import dev.rondel.vnode.Page;
+import dev.rondel.vnode.ReadOptions;
+import dev.rondel.vnode.Reply;
+import dev.rondel.vnode.StoredObject;
+import dev.rondel.vnode.WriteOptions;
+import dev.rondel.vnode.local.ValueId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Requests to one node's {@link Database}. Options that are not set follow the bucket's n_val, with majority quorums
+ * that are sloppy. Each request starts in the node's next turn.
+ */
+public final class SimClient {
+    private final SimCluster sim;
+    private final SimNode node;
+    private @Nullable Integer nVal;
+    private @Nullable Integer r;
+    private @Nullable Integer w;
+    private @Nullable Integer dw;
+    private int pr;
+    private int pw;
+    private int nodeConfirms;
+    private boolean notfoundOk = true;
+    private boolean basicQuorum;
+    private boolean sloppy = true;
+    private long timeoutMillis = 10_000;
+    private @Nullable Bytes atLeast;
+
+    SimClient(SimCluster sim, SimNode node) {
+        this.sim = sim;
+        this.node = node;
+    }
+
+    public SimClient nVal(int replicas) {
+        nVal = replicas;
+        return this;
+    }
+
+    public SimClient r(int replicas) {
+        r = replicas;
+        return this;
+    }
+
+    /** Sets dw too, unless that is set apart. */
+    public SimClient w(int replicas) {
+        w = replicas;
+        return this;
+    }
+
+    public SimClient dw(int replicas) {
+        dw = replicas;
+        return this;
+    }
+
+    public SimClient pr(int primaries) {
+        pr = primaries;
+        return this;
+    }
+
+    public SimClient pw(int primaries) {
+        pw = primaries;
+        return this;
+    }
+
+    public SimClient nodeConfirms(int nodes) {
+        nodeConfirms = nodes;
+        return this;
+    }
+
+    public SimClient notfoundOk(boolean on) {
+        notfoundOk = on;
+        return this;
+    }
+
+    public SimClient basicQuorum(boolean on) {
+        basicQuorum = on;
+        return this;
+    }
+
+    public SimClient sloppy(boolean on) {
+        sloppy = on;
+        return this;
+    }
+
+    public SimClient timeout(long millis) {
+        timeoutMillis = millis;
+        return this;
+    }
+
+    public SimClient atLeast(@Nullable Bytes context) {
+        atLeast = context;
+        return this;
+    }
+
+    public ReadOptions readOptions(Key key) {
+        int n = nValOf(key);
+        return new ReadOptions(
+                n, orMajority(r, n), pr, nodeConfirms, notfoundOk, basicQuorum, sloppy, timeoutMillis, atLeast);
+    }
+
+    public WriteOptions writeOptions(Key key) {
+        int n = nValOf(key);
+        return new WriteOptions(
+                n, orMajority(w, n), orMajority(dw == null ? w : dw, n), pw, nodeConfirms, sloppy, timeoutMillis);
+    }
+
+    private int nValOf(Key key) {
+        if (nVal != null) return nVal;
+        ValueId id = node.data().site().idOf(key);
+        return id == null ? 1 : id.props().nVal();
+    }
+
+    private static int orMajority(@Nullable Integer quorum, int n) {
+        return quorum == null ? n / 2 + 1 : quorum;
+    }
+
+    public Pending<StoredObject> get(Key key) {
+        ReadOptions options = readOptions(key);
+        return request(reply -> node.data().get(key, options, reply));
+    }
+
+    /** Reads an object and waits for the values of its live siblings, sorted. */
+    public List<String> values(Key key) {
+        return values(get(key).get());
+    }
+
+    public static List<String> values(StoredObject object) {
+        return texts(object.siblings().stream().map(StoredObject.Sibling::content));
+    }
+
+    static List<String> texts(Stream<Content> siblings) {
+        return siblings.filter(content -> !content.deleted())
+                .map(content -> content.value().toUtf8())
+                .sorted()
+                .toList();
+    }
+
+    public Pending<Bytes> put(Key key, String value) {
+        return put(key, value, null);
+    }
+
+    public Pending<Bytes> put(Key key, String value, @Nullable Bytes vclock) {
+        long now = node.loop().wallMicros();
+        return put(
+                key,
+                new Content(Bytes.utf8(value), null, null, null, List.of(), List.of(), List.of(), false, now),
+                vclock);
+    }
+
+    public Pending<Bytes> put(Key key, Content content, @Nullable Bytes vclock) {
+        WriteOptions options = writeOptions(key);
+        return request(reply -> node.data().put(key, content, vclock, options, reply));
+    }
+
+    /** Deletes an object. */
+    public Pending<Bytes> delete(Key key, @Nullable Bytes vclock) {
+        return put(key, Content.tombstone(node.loop().wallMicros()), vclock);
+    }
+
+    public Pending<Bytes> update(Key key, Kind kind, Operation operation) {
+        return update(key, kind, operation, null);
+    }
+
+    public Pending<Bytes> update(Key key, Kind kind, Operation operation, @Nullable Bytes context) {
+        WriteOptions options = writeOptions(key);
+        return request(reply -> node.data().update(key, kind, operation, context, options, reply));
+    }
+
+    public Pending<Fetched> fetch(Key key, Kind kind) {
+        return fetch(key, kind, Selection.ALL);
+    }
+
+    public Pending<Fetched> fetch(Key key, Kind kind, Selection selection) {
+        ReadOptions options = readOptions(key);
+        return request(reply -> node.data().fetch(key, kind, selection, options, gather(new ArrayList<>(), reply)));
+    }
+
+    private static Reply<Page> gather(List<Element> elements, Reply<Fetched> reply) {
+        return Reply.of(
+                page -> {
+                    elements.addAll(page.elements());
+                    Page.Rest rest = page.rest();
+                    if (rest != null) rest.next(gather(elements, reply));
+                    else
+                        reply.ok(
+                                new Fetched(page.context(), page.found(), page.count(), elements, page.continuation()));
+                },
+                reply::failed);
+    }
+
+    /** Any other request that is made on the node's loop and answered once. */
+    public <T> Pending<T> request(Consumer<Reply<T>> start) {
+        Pending<T> pending = new Pending<>(sim, node);
+        node.loop().execute(() -> start.accept(pending));
+        return pending;
+    }
+}
