@@ -41,6 +41,8 @@ final class CatchUp {
     private final Deque<Task> tasks = new ArrayDeque<>();
 
     private @Nullable Staging staging;
+    /** The export that the source keeps a snapshot open for. */
+    private long session = Sessions.NONE;
 
     CatchUp(Parts parts, ValueId id, Runnable whenIdle) {
         this.parts = parts;
@@ -120,6 +122,7 @@ final class CatchUp {
     private void mergeState() {
         parts.site().counts().add(Counts.Event.STATE_MERGES);
         ask(new Request.Export(id.key(), Sessions.NONE), first -> {
+            session = first.session();
             if (!first.context().covers(offer().copy().context())) throw sourceLostIt();
             staging = values.stage(id, first.context());
             return mergePage(first);
@@ -127,12 +130,13 @@ final class CatchUp {
     }
 
     private Runnable mergePage(Answers.Rows page) {
-        requireNonNull(staging).offer(page.rows(), page.session() == Sessions.NONE);
-        return mergeMore(page.session());
+        session = page.session();
+        requireNonNull(staging).offer(page.rows(), session == Sessions.NONE);
+        return mergeMore();
     }
 
     /** One page at a time, and the next only once this one is durable: that is the throttle. */
-    private Runnable mergeMore(long session) {
+    private Runnable mergeMore() {
         Staging merge = requireNonNull(staging);
         if (merge.step()) {
             staging = null;
@@ -142,7 +146,7 @@ final class CatchUp {
         return () -> parts.whenDurable(Reply.of(
                 durable -> {
                     if (merge.needsPage()) ask(new Request.Export(id.key(), session), this::mergePage);
-                    else step(() -> mergeMore(session));
+                    else step(this::mergeMore);
                 },
                 this::fail));
     }
@@ -166,6 +170,8 @@ final class CatchUp {
     private void fail(Failure failure) {
         if (staging != null) staging.abandon();
         staging = null;
+        if (session != Sessions.NONE) parts.calls().tell(offer().source(), id.partition(), new Request.Close(session));
+        session = Sessions.NONE;
         boolean isRefusal = failure.reason() == Failure.Reason.REFUSED;
         end().failed(isRefusal ? Failure.of(Failure.Reason.UNAVAILABLE, failure.message()) : failure);
     }
