@@ -1,0 +1,48 @@
+package dev.rondel.lab.sim;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.crdt.codec.Decoder;
+import dev.rondel.crdt.rows.RawRow;
+import dev.rondel.vnode.Key;
+import dev.rondel.vnode.local.ValueId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Looks for what a healed, idle node should no longer hold. */
+final class Residue {
+    private static final Bytes STAGING = Bytes.utf8("s");
+    private static final Bytes HINTS = Bytes.utf8("h");
+    private static final Bytes VALUES = Bytes.utf8("v");
+    private static final int LOG = 2;
+
+    private Residue() {}
+
+    static boolean isStaging(SimNode node) {
+        return !node.disk().rows(STAGING).isEmpty();
+    }
+
+    /** The first thing found, in words, or null if there is nothing. */
+    static @Nullable String at(SimNode node, List<Key> keys) {
+        if (!node.disk().rows(HINTS).isEmpty())
+            return node + " holds hints: " + node.data().transfers();
+        if (isStaging(node)) return node + " holds staging rows";
+        if (node.disk().openSnapshots() > 0) return node + " holds a snapshot open";
+        for (Key key : keys) {
+            if (node.holds(key) && !node.data().site().isKeeper(node.idOf(key))) return node + " holds a stray " + key;
+        }
+        Map<Bytes, Integer> generations = new HashMap<>();
+        for (RawRow row : node.disk().rows(VALUES)) {
+            Decoder in = new Decoder(row.key().from(VALUES.length()));
+            ValueId id = requireNonNull(node.data().site().idOf(in.bytes()));
+            int area = in.u8();
+            boolean isSecond = area != LOG && generations.computeIfAbsent(id.key(), unused -> area) != area;
+            if (isSecond || node.data().values().open(id).isEmbedded())
+                return node + " holds orphan rows of " + id.key();
+        }
+        return null;
+    }
+}
