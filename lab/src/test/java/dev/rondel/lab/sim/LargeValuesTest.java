@@ -125,6 +125,21 @@ class LargeValuesTest {
     }
 
     @Test
+    void aCrashInAStateMergeLeavesNothingOfIt() {
+        c.wipeData();
+        sim.await("some rows are staged", () -> Residue.isStaging(c) && !rows(c).isEmpty());
+        sim.isolate(c);
+        c.crash(c.disk().unsyncedBatches());
+        c.restart();
+        assertThat(Residue.isStaging(c)).isFalse();
+        assertThat(rows(c)).isEmpty();
+
+        sim.heal();
+        sim.awaitConvergence(key);
+        assertThat(c.localValue(key, Kind.SET).names()).hasSize(MEMBERS);
+    }
+
+    @Test
     void anUpdatePastALimitAppliesNothing() {
         long before = a.hashOf(key);
         String[] members = IntStream.rangeClosed(0, Draft.MAX_EFFECTS)
