@@ -22,6 +22,7 @@
     <module>storage</module>
     <module>ring</module>
     <module>vnode</module>
+    <module>txn</module>
     <module>api-pb</module>
     <module>server</module>
     <module>tools</module>
@@ -79,6 +80,11 @@
       <dependency>
         <groupId>dev.rondel</groupId>
         <artifactId>rondel-vnode</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.rondel</groupId>
+        <artifactId>rondel-txn</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

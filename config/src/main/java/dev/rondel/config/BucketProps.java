@@ -114,6 +114,16 @@ public final class BucketProps {
         return (Integer) value(Prop.SHARDS);
     }
 
+    /** Whether keys are versioned and written by transactions, as {@code transactional} or {@code consistent} asks. */
+    public boolean isTransactional() {
+        return isOn(Prop.TRANSACTIONAL) || isOn(Prop.CONSISTENT);
+    }
+
+    /** How long a transactional type's past stays readable. */
+    public int historySeconds() {
+        return (Integer) value(Prop.HISTORY);
+    }
+
     /**
      * A new map of what a props reply shows: Booleans, Integers, Strings, empty hook lists and {@code {mod, fun}} maps.
      * {@link PropOverrides#of} takes it back.
@@ -138,6 +148,8 @@ public final class BucketProps {
                         ? null
                         : "datatype set, gset or map";
             case SHARDS -> placement() == Placement.HASHED ? null : "placement hashed";
+            case TRANSACTIONAL, CONSISTENT -> isOn(prop) ? null : "to be true";
+            case HISTORY -> isTransactional() ? null : "transactional true";
             default -> null;
         };
     }

@@ -2,6 +2,9 @@ package dev.rondel.config;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +25,15 @@ record Kind(String rule, @Nullable String riakTerm, Reader reader) {
         case "true" -> true;
         case "false" -> false;
         default -> null;
+    });
+
+    /** A span of time, held as seconds. */
+    static final Kind SECONDS = new Kind("use 10 or more seconds, or a span such as 30m, 24h or 7d", null, plain -> {
+        Matcher span = Pattern.compile("(\\d{1,10}) ?([smhd]?)").matcher(text(plain));
+        if (!span.matches()) return null;
+        long seconds = Long.parseLong(span.group(1))
+                * Map.of("m", 60, "h", 3_600, "d", 86_400).getOrDefault(span.group(2), 1);
+        return seconds < 10 || seconds > Integer.MAX_VALUE ? null : Integer.valueOf((int) seconds);
     });
 
     static Kind integer(int least, int most) {

@@ -34,6 +34,9 @@ enum Prop {
     PLACEMENT(Scope.TYPE, Kind.oneOf(Placement.values()), Placement.COLOCATED),
     SHARDS(Scope.TYPE, Kind.integer(2, 256), 16),
 
+    TRANSACTIONAL(Scope.TYPE, Kind.BOOLEAN, false),
+    CONSISTENT(Scope.TYPE, Kind.BOOLEAN, false),
+    HISTORY(Scope.TYPE, Kind.SECONDS, 86_400),
     OLD_VCLOCK(Scope.BUCKET, Kind.atLeast(1), 86_400),
     YOUNG_VCLOCK(Scope.BUCKET, Kind.atLeast(0), 20),
     BIG_VCLOCK(Scope.BUCKET, Kind.atLeast(1), 50),
@@ -46,8 +49,6 @@ enum Prop {
 
     SEARCH(Kind.unsupported("search is", false)),
     SEARCH_INDEX(Kind.unsupported("search is", "", "_dont_index_")),
-    CONSISTENT(Kind.unsupported("strong consistency is", false)),
-    TRANSACTIONAL(Kind.unsupported("transactions are", false)),
     REPL(Kind.unsupported("replication between clusters is", false)),
     BACKEND(Kind.unsupported("a choice of backends is", "")),
 

@@ -32,6 +32,9 @@ public final class PropRules {
                 problems.add(new Problem(prop.word(), "can only be set when a bucket type is created"));
             }
         }
+        if (current.isTransactional() && change.get(Prop.N_VAL) instanceof Integer wanted && wanted != current.nVal()) {
+            problems.add(new Problem("n_val", "is fixed at " + current.nVal() + " in a transactional type"));
+        }
         if (change.get(Prop.HLL_PRECISION) instanceof Integer wanted && wanted > current.hllPrecision()) {
             problems.add(new Problem("hll_precision", "can only fall; it is " + current.hllPrecision()));
         }
@@ -54,6 +57,14 @@ public final class PropRules {
             }
         } else if (props.isOn(Prop.LAST_WRITE_WINS) && props.isOn(Prop.DVV_ENABLED)) {
             problems.add(new Problem("last_write_wins", "can only be true if dvv_enabled is set to false"));
+        }
+        if (props.isTransactional()) {
+            if (props.isOn(Prop.WRITE_ONCE))
+                problems.add(new Problem("write_once", "must be false in a transactional type"));
+            if (props.placement() == Placement.HASHED)
+                problems.add(new Problem("placement", "must be colocated in a transactional type"));
+            if (props.composition() == Composition.REFERENCE)
+                problems.add(new Problem("composition", "must be auto or embedded in a transactional type"));
         }
         if (props.placement() == Placement.HASHED && props.composition() == Composition.EMBEDDED) {
             problems.add(new Problem("composition", "must be auto or reference with placement hashed"));

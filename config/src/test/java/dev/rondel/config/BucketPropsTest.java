@@ -98,7 +98,10 @@ class BucketPropsTest {
             datatype=hll placement=hashed   | placement needs datatype set, gset or map
             datatype=set shards=4           | shards needs placement hashed
             datatype=set placement=hashed composition=embedded | composition must be auto or reference
-            consistent=true                 | strong consistency is not supported
+            history=1h                      | history needs transactional true
+            transactional=true history=1    | use 10 or more seconds
+            consistent=true write_once=true | write_once must be false in a transactional type
+            transactional=true datatype=set placement=hashed | placement must be colocated
             search_index=people             | search is not supported
             precommit=validate              | commit hooks are not supported
             """)

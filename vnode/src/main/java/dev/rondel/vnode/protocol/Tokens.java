@@ -10,7 +10,7 @@ import dev.rondel.vnode.Failure;
 import org.jspecify.annotations.Nullable;
 
 /** The opaque values that clients carry between requests: a format version, a body and a checksum. */
-final class Tokens {
+public final class Tokens {
     private static final int CONTEXT = 1;
     private static final int CONTINUATION = 2;
     private static final int MAX_CONTEXT_BYTES = 1 << 20;
@@ -18,14 +18,14 @@ final class Tokens {
     private Tokens() {}
 
     /** Null for a key that was never written. */
-    static @Nullable Bytes ofContext(CausalContext context) {
+    public static @Nullable Bytes ofContext(CausalContext context) {
         if (context.isEmpty()) return null;
         Encoder out = new Encoder().u8(CONTEXT);
         context.encode(out);
         return seal(out);
     }
 
-    static @Nullable CausalContext context(@Nullable Bytes token) {
+    public static @Nullable CausalContext context(@Nullable Bytes token) {
         if (token == null) return null;
         try {
             if (token.length() > MAX_CONTEXT_BYTES)
@@ -38,12 +38,12 @@ final class Tokens {
         }
     }
 
-    static @Nullable Bytes ofContinuation(@Nullable Bytes position) {
+    public static @Nullable Bytes ofContinuation(@Nullable Bytes position) {
         return position == null ? null : seal(new Encoder().u8(CONTINUATION).raw(position));
     }
 
     /** The selection with the position that its continuation, if it has one, stands for. */
-    static Selection opened(Selection selection) {
+    public static Selection opened(Selection selection) {
         if (!(selection.children() instanceof Selection.Range range) || range.continuation() == null) return selection;
         try {
             Bytes position = unseal(range.continuation(), CONTINUATION);
@@ -56,11 +56,11 @@ final class Tokens {
         }
     }
 
-    private static Bytes seal(Encoder out) {
+    public static Bytes seal(Encoder out) {
         return out.raw(checksum(out.toBytes())).toBytes();
     }
 
-    private static Bytes unseal(Bytes token, int format) {
+    public static Bytes unseal(Bytes token, int format) {
         int end = token.length() - Integer.BYTES;
         if (end < 1 || token.at(0) != format) throw new MalformedException("its format is unknown");
         if (!token.from(end).equals(checksum(token.slice(0, end))))
