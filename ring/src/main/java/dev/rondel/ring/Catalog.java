@@ -6,8 +6,11 @@ import dev.rondel.config.InvalidPropsException;
 import dev.rondel.config.PropOverrides;
 import dev.rondel.config.PropRules;
 import dev.rondel.crdt.codec.Bytes;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,9 +18,10 @@ import org.jspecify.annotations.Nullable;
  * {@link InvalidPropsException}.
  *
  * @param nValChanges how many changes have altered the n_val of some bucket
+ * @param entries what other layers keep in the log, by name
  */
-record Catalog(Map<Bytes, BucketType> types, Map<Bytes, Declared> declared, long nValChanges) {
-    static final Catalog INITIAL = new Catalog(Map.of(), Map.of(), 0)
+record Catalog(Map<Bytes, BucketType> types, Map<Bytes, Declared> declared, long nValChanges, SortedMap<String, Bytes> entries) {
+    static final Catalog INITIAL = new Catalog(Map.of(), Map.of(), 0, Collections.emptySortedMap())
             .with(BucketType.created(BucketId.DEFAULT_TYPE, PropOverrides.NONE).activated(), false);
 
     /** What configuration files have said of one type: the latest to take effect, and each node's last. */
@@ -69,6 +73,13 @@ record Catalog(Map<Bytes, BucketType> types, Map<Bytes, Declared> declared, long
         return replaceBucket(typeOf(bucket), bucket.name(), PropOverrides.NONE);
     }
 
+    Catalog setEntry(String name, @Nullable Bytes value) {
+        SortedMap<String, Bytes> changed = new TreeMap<>(entries);
+        if (value == null) changed.remove(name);
+        else changed.put(name, value);
+        return new Catalog(types, declared, nValChanges, Collections.unmodifiableSortedMap(changed));
+    }
+
     /**
      * Takes note of a node's file. Only an edit of that file changes an existing type, and only the first node to
      * bring the edit: so restarts undo no admin's update, and nodes whose files differ do not take turns.
@@ -80,7 +91,7 @@ record Catalog(Map<Bytes, BucketType> types, Map<Bytes, Declared> declared, long
         boolean takesEffect = before.byNode().isEmpty() || (previous != null && !wanted.equals(before.latest()));
         Catalog changed = takesEffect ? edit(name, previous == null ? PropOverrides.NONE : previous, wanted) : this;
         Declared after = new Declared(takesEffect ? wanted : before.latest(), plus(before.byNode(), node, wanted));
-        return new Catalog(changed.types, plus(declared, name, after), changed.nValChanges);
+        return new Catalog(changed.types, plus(declared, name, after), changed.nValChanges, entries);
     }
 
     private Catalog edit(Bytes name, PropOverrides previous, PropOverrides wanted) {
@@ -96,6 +107,9 @@ record Catalog(Map<Bytes, BucketType> types, Map<Bytes, Declared> declared, long
         BucketProps result = BucketType.resolve(name, replacement);
         PropRules.checkChange(type.props(), PropOverrides.of(result.toMap()).with(replacement));
         if (result.dataType() != type.props().dataType()) throw new RefusedException("datatype cannot be removed");
+        if (result.isTransactional() != type.props().isTransactional()) {
+            throw new RefusedException("a type that is transactional or consistent must stay so");
+        }
         return replace(type, replacement);
     }
 
@@ -125,7 +139,7 @@ record Catalog(Map<Bytes, BucketType> types, Map<Bytes, Declared> declared, long
     }
 
     private Catalog with(BucketType type, boolean changesNVal) {
-        return new Catalog(plus(types, type.name(), type), declared, nValChanges + (changesNVal ? 1 : 0));
+        return new Catalog(plus(types, type.name(), type), declared, nValChanges + (changesNVal ? 1 : 0), entries);
     }
 
     private static <K, V> Map<K, V> plus(Map<K, V> map, K key, V value) {

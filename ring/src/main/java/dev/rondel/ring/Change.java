@@ -8,6 +8,7 @@ import dev.rondel.crdt.codec.Encoder;
 import dev.rondel.crdt.codec.MalformedException;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** What an entry of the log does. The rules are in {@link Membership} and {@link Catalog}. */
 sealed interface Change {
@@ -34,6 +35,7 @@ sealed interface Change {
             case 12 -> new ResetBucket(BucketId.decode(in));
             case 13 ->
                 new Declare(NodeId.decode(in), in.list(type -> Map.entry(type.bytes(), PropOverrides.decode(type))));
+            case 40 -> new SetEntry(in.text(), in.optionalBytes());
             default -> throw new MalformedException("unknown kind of metadata change " + tag);
         };
     }
@@ -197,6 +199,18 @@ sealed interface Change {
         @Override
         public void encode(Encoder out) {
             bucket.encode(out.u8(12));
+        }
+    }
+
+    record SetEntry(String name, @Nullable Bytes value) implements Change {
+        @Override
+        public ClusterState applyTo(ClusterState state) {
+            return state.with(state.catalog().setEntry(name, value));
+        }
+
+        @Override
+        public void encode(Encoder out) {
+            out.u8(40).text(name).optionalBytes(value);
         }
     }
 

@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A node's view of its cluster: the agreed metadata, who is reachable, and a way to send them data. Used only on the
@@ -147,6 +149,14 @@ public final class Cluster {
 
     public void resetBucket(BucketId bucket, Consumer<Outcome> reply) {
         propose(new Change.ResetBucket(bucket), reply);
+    }
+
+    /**
+     * Stores bytes in the log under a name, or removes them if the author gives null. The author is shown the very state
+     * that its entry would follow, and is asked again if another entry takes that place.
+     */
+    public void setEntry(String name, Function<ClusterState, @Nullable Bytes> author, Consumer<Outcome> reply) {
+        proposals.submit(state -> new Change.SetEntry(name, author.apply(state)), reply);
     }
 
     /** Stages this node, which must be alone, to join the other's cluster. */

@@ -6,6 +6,7 @@ import dev.rondel.config.InvalidPropsException;
 import dev.rondel.crdt.codec.Bytes;
 import java.util.Comparator;
 import java.util.List;
+import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /** What the members have agreed so far: the fold of the log. Immutable. */
@@ -73,6 +74,11 @@ public final class ClusterState {
 
     public @Nullable BucketType type(Bytes name) {
         return catalog.types().get(name);
+    }
+
+    /** What layers have stored with {@link Cluster#setEntry}. */
+    public SortedMap<String, Bytes> entries() {
+        return catalog.entries();
     }
 
     /** The highest n_val of any bucket. It looks at them all. */

@@ -37,6 +37,7 @@ final class Log {
     private final Deque<RecordWriter.Pending> backlog = new ArrayDeque<>();
     private final Map<Long, Bytes> backlogValues = new LinkedHashMap<>();
     private final Deque<Waiter> waiters = new ArrayDeque<>();
+    private final Deque<Waiter> syncWaiters = new ArrayDeque<>();
     private final AtomicBoolean settleDue = new AtomicBoolean();
     private final AtomicLong bytesAppended = new AtomicLong();
     private final AtomicLong damageCount = new AtomicLong();
@@ -177,6 +178,16 @@ final class Log {
         if (end <= writer.durable() || writer.hasFailed()) settleSoon();
     }
 
+    void whenSynced(Store.Durability callback) {
+        syncWaiters.add(new Waiter(end, callback));
+        if (end <= writer.synced() || writer.hasFailed()) {
+            settleSoon();
+        } else {
+            writer.want(end);
+            wakeSoon();
+        }
+    }
+
     /** Runs the task on the loop, unless the store or the loop has stopped. */
     void post(Runnable task) {
         if (!serving) return;
@@ -213,6 +224,11 @@ final class Log {
         }
         Iterator<Long> addresses = backlogValues.keySet().iterator();
         while (addresses.hasNext() && addresses.next() < durable) addresses.remove();
+        answer(waiters, durable, failed);
+        answer(syncWaiters, writer.synced(), failed);
+    }
+
+    private static void answer(Deque<Waiter> waiters, long durable, boolean failed) {
         // Callbacks that these ask for wait for the next turn, so that they cannot hold the loop for ever.
         for (int left = waiters.size(); left > 0 && !waiters.isEmpty(); left--) {
             boolean safe = waiters.getFirst().address <= durable;

@@ -157,6 +157,11 @@ public final class LogStore implements Store, Closeable {
     }
 
     @Override
+    public void whenSynced(Durability callback) {
+        log.whenSynced(callback);
+    }
+
+    @Override
     public long backlogBytes() {
         return log.backlogBytes();
     }

@@ -86,9 +86,14 @@ final class LogWriter {
         return failed;
     }
 
+    /** Has the log synced up to the address, whatever the interval, once the thread next looks. */
+    void want(long address) {
+        wanted.accumulateAndGet(address, Math::max);
+    }
+
     /** Waits a moment for the log to be synced up to the address, so that the caller can give up between calls. */
     synchronized boolean awaitSynced(long address) {
-        wanted.accumulateAndGet(address, Math::max);
+        want(address);
         wake();
         long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(WAIT_MILLIS);
         try {
@@ -118,8 +123,9 @@ final class LogWriter {
         List<Pending> group = takeGroup();
         if (!group.isEmpty()) write(group);
         long untilSync = intervalNanos - (System.nanoTime() - syncedAtNanos);
+        long syncedBefore = synced;
         if (untilSync <= 0 || wanted.get() > synced) sync();
-        if (!group.isEmpty()) onProgress.run();
+        if (!group.isEmpty() || synced > syncedBefore) onProgress.run();
         else if (synced < written) LockSupport.parkNanos(untilSync);
         else LockSupport.park();
     }

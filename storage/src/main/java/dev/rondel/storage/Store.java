@@ -51,6 +51,11 @@ public interface Store extends RowSource {
     /** Calls back, in order of asking and never within this call, once all writes so far are durable or lost. */
     void whenDurable(Durability callback);
 
+    /** The same, but after an fsync even in a store that is set to report writes durable before theirs. */
+    default void whenSynced(Durability callback) {
+        whenDurable(callback);
+    }
+
     /** Bytes written but not yet durable: the measure of a disk that cannot keep up. */
     long backlogBytes();
 
