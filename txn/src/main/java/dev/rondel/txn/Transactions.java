@@ -56,12 +56,12 @@ public interface Transactions {
      */
     void seal(long timeoutMillis, Reply<Long> reply);
 
+    /** Begins a restore, into a cluster that runs no transactions yet: enters the datasets, and expires older ids. */
+    void beginRestore(long time, List<Dataset> datasets, Reply<Done> reply);
+
     /**
      * Stores some records from {@code Archive.export}, a few megabytes at a time, on a majority of their replicas. Their
      * types must be active. Order and repeats do not matter.
      */
     void restore(List<Bytes> records, long timeoutMillis, Reply<Done> reply);
-
-    /** Ends a restore: brings back the datasets, and expires the ids from before the backup's time. */
-    void finishRestore(long time, List<Dataset> datasets, Reply<Done> reply);
 }

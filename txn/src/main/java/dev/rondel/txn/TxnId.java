@@ -16,8 +16,13 @@ public record TxnId(long high, long low) implements Comparable<TxnId> {
     private static final long VERSION_7 = 0x7000;
 
     public static TxnId random(long nowMicros, RandomGenerator random) {
-        long high = (nowMicros / 1000) << TIME_SHIFT | VERSION_7 | random.nextInt(1 << 12);
+        long high = lowestAt(nowMicros).high | VERSION_7 | random.nextInt(1 << 12);
         return new TxnId(high, Long.MIN_VALUE | random.nextLong() >>> 2);
+    }
+
+    /** A bound below every id of the time's millisecond. */
+    public static TxnId lowestAt(long timeMicros) {
+        return new TxnId((timeMicros / 1000) << TIME_SHIFT, 0);
     }
 
     /** Reads a client's id, or throws {@link IllegalArgumentException} with the cause. */
