@@ -10,6 +10,7 @@ import java.util.List;
 final class Edit {
     private final Batch batch = new Batch();
     private final List<Runnable> consequences = new ArrayList<>();
+    private final List<Runnable> reactions = new ArrayList<>();
 
     void put(Table table, Bytes key, Bytes value) {
         batch.putRow(table.row(key), value);
@@ -27,8 +28,14 @@ final class Edit {
         consequences.add(consequence);
     }
 
+    /** Work that may make edits of its own, and so must find memory in step with the rows. */
+    void afterwards(Runnable reaction) {
+        reactions.add(reaction);
+    }
+
     void applyTo(Store store) {
         if (!batch.changes().isEmpty()) store.write(batch);
         consequences.forEach(Runnable::run);
+        reactions.forEach(Runnable::run);
     }
 }

@@ -34,6 +34,8 @@ final class Locks {
     /** Keeps the replicas of a key from all proposing at once. */
     private static final long STAGGER_MILLIS = 200;
 
+    private static final Failure DECIDED = Failure.of(Failure.Reason.UNAVAILABLE, "the transaction has been decided");
+
     /** A transaction's locks. */
     private static final class Holding {
         final List<Lock> locks = new ArrayList<>(2);
@@ -124,12 +126,12 @@ final class Locks {
         edit.then(() -> {
             Holding holding = holdings.remove(id);
             if (holding != null) holding.locks.forEach(this::forget);
-            if (!waiters.isEmpty()) {
-                Failure decided = Failure.of(Failure.Reason.UNAVAILABLE, "the transaction has been decided");
-                take(waiter -> waiter.claimant.id().equals(id)).forEach(waiter -> waiter.wake.failed(decided));
+            List<Waiter> own = take(waiter -> waiter.claimant.id().equals(id));
+            edit.afterwards(() -> {
+                own.forEach(waiter -> waiter.wake.failed(DECIDED));
                 take(waiter -> waiter.blocker.equals(id)).forEach(waiter -> waiter.wake.ok(Done.DONE));
-            }
-            if (holding != null) holding.watchers.forEach(watcher -> watcher.ok(Done.DONE));
+                if (holding != null) holding.watchers.forEach(watcher -> watcher.ok(Done.DONE));
+            });
         });
     }
 
@@ -187,6 +189,7 @@ final class Locks {
     }
 
     private List<Waiter> take(Predicate<Waiter> test) {
+        if (waiters.isEmpty()) return List.of();
         List<Waiter> taken = waiters.stream()
                 .filter(test)
                 .sorted(Comparator.comparing(Waiter::claimant, Claimant.OLDEST_FIRST))
