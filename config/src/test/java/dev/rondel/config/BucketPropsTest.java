@@ -117,6 +117,10 @@ class BucketPropsTest {
             n_val=3                       | write_once=true  | write_once can only be set when
             datatype=set                  | placement=hashed | placement can only be set when
             datatype=set placement=hashed | shards=8         | shards can only be set when
+            n_val=3                       | consistent=true  | consistent can only be set when
+            transactional=true            | transactional=false | transactional can only be set when
+            transactional=true history=2h | history=7201     | history can only be set when
+            consistent=true               | n_val=5          | n_val is fixed at 3
             datatype=set                  | allow_mult=false | allow_mult must be true
             datatype=hll hll_precision=10 | hll_precision=11 | can only fall; it is 10
             """)

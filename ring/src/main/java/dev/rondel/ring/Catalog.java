@@ -20,7 +20,11 @@ import org.jspecify.annotations.Nullable;
  * @param nValChanges how many changes have altered the n_val of some bucket
  * @param entries what other layers keep in the log, by name
  */
-record Catalog(Map<Bytes, BucketType> types, Map<Bytes, Declared> declared, long nValChanges, SortedMap<String, Bytes> entries) {
+record Catalog(
+        Map<Bytes, BucketType> types,
+        Map<Bytes, Declared> declared,
+        long nValChanges,
+        SortedMap<String, Bytes> entries) {
     static final Catalog INITIAL = new Catalog(Map.of(), Map.of(), 0, Collections.emptySortedMap())
             .with(BucketType.created(BucketId.DEFAULT_TYPE, PropOverrides.NONE).activated(), false);
 

@@ -121,6 +121,15 @@ class BucketTypesTest {
         assertThat(node.state().props(BUCKET).dataType()).isEqualTo(DataType.SET);
     }
 
+    @Test
+    void editingTheFileCannotEndATypesTransactions() {
+        sim.add().declared = Map.of(TYPE, props("transactional", true));
+        Node node = sim.form(1).node(0);
+        node.declared = Map.of(TYPE, PropOverrides.NONE);
+        restartAll();
+        assertThat(node.state().props(BUCKET).isTransactional()).isTrue();
+    }
+
     private void restartAll() {
         sim.nodes.forEach(Node::start);
         sim.simulation.runFor(3000);

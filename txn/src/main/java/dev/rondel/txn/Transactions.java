@@ -51,7 +51,7 @@ public interface Transactions {
 
     /**
      * Picks a time that includes every commit acknowledged so far, and closes it: each commit at or before it is then
-     * stored whole by the nodes that are reachable, and no more can land there. A backup calls this, takes its
+     * applied on every reachable replica that had prepared it, and no more can land there. A backup calls this, takes its
      * checkpoints, and gives the time to {@code Archive.export}.
      */
     void seal(long timeoutMillis, Reply<Long> reply);

@@ -21,7 +21,8 @@ final class Address {
         int nVal = Checks.transactional(key.bucket(), state).nVal();
         Encoder whole = new Encoder();
         key.bucket().encode(whole);
-        Group group = new Group(nVal, state.ring().partitionOf(whole.raw(key.name()).toBytes()));
+        Group group =
+                new Group(nVal, state.ring().partitionOf(whole.raw(key.name()).toBytes()));
         return escape(key.name(), prefix(group, key.bucket())).toBytes();
     }
 

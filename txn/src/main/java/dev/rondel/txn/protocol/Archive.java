@@ -39,7 +39,10 @@ public final class Archive {
                 Key key = Address.keyOf(Version.prefixOf(position));
                 Encoder record = new Encoder().u8(VERSION);
                 key.bucket().encode(record);
-                records.accept(record.bytes(key.name()).varint(Version.timeOf(position)).raw(rows.value()).toBytes());
+                records.accept(record.bytes(key.name())
+                        .varint(Version.timeOf(position))
+                        .raw(rows.value())
+                        .toBytes());
             }
         }
         // A restore expires older ids. These came from clocks that were ahead, and must not be committed twice.
@@ -48,14 +51,20 @@ public final class Archive {
                 TxnId id = Registers.idOf(Table.keyOf(rows.key()));
                 if (id.timeMicros() < time) continue;
                 Register register = Register.decode(new Decoder(rows.value()));
-                if (!Registers.isDecided(register) || Decision.of(requireNonNull(register.value())).commitTime() > time) continue;
-                records.accept(new Encoder().u8(DECISION).raw(id.toBytes()).raw(rows.value()).toBytes());
+                if (!Registers.isDecided(register)
+                        || Decision.of(requireNonNull(register.value())).commitTime() > time) continue;
+                records.accept(new Encoder()
+                        .u8(DECISION)
+                        .raw(id.toBytes())
+                        .raw(rows.value())
+                        .toBytes());
             }
         }
     }
 
     static void restore(Parts parts, List<Bytes> records, long deadline, Reply<Done> reply) {
-        List<Entry> entries = records.stream().map(record -> entryOf(record, parts.state())).toList();
+        List<Entry> entries =
+                records.stream().map(record -> entryOf(record, parts.state())).toList();
         if (entries.isEmpty()) {
             reply.ok(Done.DONE);
             return;
@@ -64,7 +73,12 @@ public final class Archive {
                 .filter(entry -> entry.table() == Table.VERSIONS)
                 .mapToLong(entry -> Version.timeOf(entry.key()))
                 .reduce(0, Math::max);
-        new Round<Done>(parts, Group.ofAll(entries.stream().map(Entry::key).toList()), Round.Reach.ALL, deadline, reply::failed) {
+        new Round<Done>(
+                parts,
+                Group.ofAll(entries.stream().map(Entry::key).toList()),
+                Round.Reach.ALL,
+                deadline,
+                reply::failed) {
             @Override
             Ask<Done> askOf(NodeId node) {
                 return new Ask.Restore(state.epoch(), newest, keptBy(node, entries, Entry::key));
@@ -91,7 +105,8 @@ public final class Archive {
             Bytes address = Address.of(new Key(BucketId.decode(in), in.bytes()), state);
             return new Entry(Table.VERSIONS, Version.position(address, in.varint()), in.rest());
         } catch (MalformedException garbled) {
-            throw Checks.refusal("a transactional record of the backup cannot be read: %s", String.valueOf(garbled.getMessage()));
+            throw Checks.refusal(
+                    "a transactional record of the backup cannot be read: %s".formatted(garbled.getMessage()));
         }
     }
 }

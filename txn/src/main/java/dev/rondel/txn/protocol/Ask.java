@@ -25,7 +25,9 @@ sealed interface Ask<R> extends Question<Replica, R> {
         int tag = in.u8();
         return switch (tag) {
             case 0 -> new Read(in.varint(), in.varint(), in.list(Decoder::bytes));
-            case 1 -> new Prepare(in.varint(), Claimant.decode(in), in.list(Step::decode), in.bool() ? Request.decode(in) : null);
+            case 1 ->
+                new Prepare(
+                        in.varint(), Claimant.decode(in), in.list(Step::decode), in.bool() ? Request.decode(in) : null);
             case 2 -> new Propose(in.varint(), TxnId.decode(in), Request.decode(in));
             case 3 -> new Finish(in.list(Ending::decode));
             case 4 -> new Settle(in.varint(), in.varint(), in.list(Decoder::bytes));
@@ -69,7 +71,11 @@ sealed interface Ask<R> extends Question<Replica, R> {
     record Found(long newest, Version version) {}
 
     /** Round one: the steps whose keys the node keeps and, if it is an acceptor, the promise. */
-    record Prepare(long epoch, Claimant claimant, List<Step> steps, @Nullable Request promise) implements Ask<Vote> {
+    record Prepare(
+            long epoch,
+            Claimant claimant,
+            List<Step> steps,
+            @Nullable Request promise) implements Ask<Vote> {
         @Override
         public void encode(Encoder out) {
             claimant.encode(out.u8(1).varint(epoch));

@@ -12,7 +12,8 @@ import java.util.Comparator;
  * @param since when its coordinator first tried it, which ranks it in a conflict
  */
 record Claimant(TxnId id, long effects, long since) {
-    static final Comparator<Claimant> OLDEST_FIRST = Comparator.comparingLong(Claimant::since).thenComparing(Claimant::id);
+    static final Comparator<Claimant> OLDEST_FIRST =
+            Comparator.comparingLong(Claimant::since).thenComparing(Claimant::id);
 
     static Claimant decode(Decoder in) {
         return new Claimant(TxnId.decode(in), in.fixed64(), in.varint());

@@ -62,16 +62,19 @@ final class Clock {
 
     /** Throws if a client's time is one that no clock may be moved to. */
     void check(String what, long time) {
-        if (time < 0) throw Checks.refusal("%s is negative; times are microseconds since 1970", what);
+        if (time < 0) throw Checks.refusal("%s is negative; times are microseconds since 1970".formatted(what));
         if (time <= wall() + Transactions.MAX_AHEAD_MICROS || time <= now()) return;
-        throw Checks.refusal("%s is too far ahead: %d is more than 5 minutes past the cluster's time, %d", what, time, wall());
+        throw Checks.refusal("%s is too far ahead: %d is more than 5 minutes past the cluster's time, %d"
+                .formatted(what, time, wall()));
     }
 
     /** Whether a client's id is too old to use. Throws if it is too far ahead. */
     boolean hasExpired(TxnId id) {
         check("the id's time", id.timeMicros());
         Retention retention = parts.retention();
-        return id.timeMicros() < Math.max(wall() - retention.longestHistory(), retention.horizon().closed());
+        return id.timeMicros()
+                < Math.max(
+                        wall() - retention.longestHistory(), retention.horizon().closed());
     }
 
     /** The time of a moment other than now, if it is one at which the buckets may be read. */
@@ -79,7 +82,8 @@ final class Clock {
         if (moment instanceof Moment.Named named) {
             Dataset dataset = Datasets.named(parts.retention(), named.dataset());
             for (BucketId bucket : buckets) {
-                if (!dataset.buckets().contains(bucket)) throw Checks.refusal("the dataset '%s' does not hold %s", dataset.name(), bucket);
+                if (!dataset.buckets().contains(bucket))
+                    throw Checks.refusal("the dataset '%s' does not hold %s".formatted(dataset.name(), bucket));
             }
             return dataset.time();
         }
@@ -108,14 +112,17 @@ final class Clock {
             waiting.clear();
             for (Reply<Done> reply : woken) {
                 if (isSet) reply.ok(Done.DONE);
-                else reply.failed(Failure.of(Failure.Reason.UNAVAILABLE, "transactions need a majority, and no other member answers"));
+                else
+                    reply.failed(Failure.of(
+                            Failure.Reason.UNAVAILABLE, "transactions need a majority, and no other member answers"));
             }
         });
     }
 
     /** Of two medians, it takes the one nearer to the time so far, or at first the earlier, which does less harm. */
     private void adopt(List<Long> times) {
-        List<Long> offsets = times.stream().map(time -> time - monotonicMicros()).sorted().toList();
+        List<Long> offsets =
+                times.stream().map(time -> time - monotonicMicros()).sorted().toList();
         long earlier = offsets.get((offsets.size() - 1) / 2);
         long later = offsets.get(offsets.size() / 2);
         offsetMicros = isSet && Math.abs(later - offsetMicros) < Math.abs(earlier - offsetMicros) ? later : earlier;

@@ -37,7 +37,8 @@ final class Collector {
     void tick() {
         Retention retention = parts.retention();
         if (!parts.site.cluster().isReady()) return;
-        if (!isAdvancing && isFirstReachable()) clock.whenSet(Reply.of(unused -> {}, failure -> {}), this::advanceIfDue);
+        if (!isAdvancing && isFirstReachable())
+            clock.whenSet(Reply.of(unused -> {}, failure -> {}), this::advanceIfDue);
         if (isSweeping || retention.horizon().collected() == 0 || retention.equals(sweptFor)) return;
         isSweeping = true;
         sweptFor = retention;
@@ -46,7 +47,10 @@ final class Collector {
 
     /** Any member may move the horizon; this only keeps them from all trying. */
     private boolean isFirstReachable() {
-        return parts.state().ring().members().stream().filter(parts::isReachable).findFirst().equals(Optional.of(parts.site.self()));
+        return parts.state().ring().members().stream()
+                .filter(parts::isReachable)
+                .findFirst()
+                .equals(Optional.of(parts.site.self()));
     }
 
     /** The horizon stays a period behind, so that a request or scan begun within the history can finish. */
@@ -64,22 +68,26 @@ final class Collector {
             boolean isClear = state.nextRing() == null
                     && oldest.size() == members.size()
                     && oldest.stream().allMatch(time -> time >= horizon.closed());
-            Bytes entry = horizon.raisedTo(collected, collected - retention.longestHistory(), isClear ? horizon.closed() : 0);
-            parts.site.cluster().setEntry(
-                    Retention.HORIZON_ENTRY,
-                    now -> now.equals(state) ? entry : now.entries().get(Retention.HORIZON_ENTRY),
-                    outcome -> isAdvancing = false);
+            Bytes entry =
+                    horizon.raisedTo(collected, collected - retention.longestHistory(), isClear ? horizon.closed() : 0);
+            parts.site
+                    .cluster()
+                    .setEntry(
+                            Retention.HORIZON_ENTRY,
+                            now -> now.equals(state) ? entry : now.entries().get(Retention.HORIZON_ENTRY),
+                            outcome -> isAdvancing = false);
         });
     }
 
     private void forgetRegisters(Edit edit) {
-        Bytes firstKept = TxnId.lowestAt(parts.retention().horizon().forgotten()).toBytes();
+        Bytes firstKept =
+                TxnId.lowestAt(parts.retention().horizon().forgotten()).toBytes();
         for (Group group : Group.ofRegisters(parts.state())) {
             edit.deleteRange(Table.REGISTERS, group.prefix(), group.prefix().concat(firstKept));
         }
     }
 
-    /** Deletes some versions that come after a position, which stays until the next step has looked at it. */
+    /** Deletes some versions that come after a position. */
     private void sweep(Bytes after) {
         List<Bytes> positions = new ArrayList<>();
         Consumer<Edit> changes = edit -> {
@@ -105,7 +113,9 @@ final class Collector {
         BucketProps props = parts.state().props(bucket);
         long replacedAt = Version.timeOf(previous);
         Retention retention = parts.retention();
-        return props != null && replacedAt <= retention.keptFrom(props) && !retention.pins(bucket, Version.timeOf(position), replacedAt);
+        return props != null
+                && replacedAt <= retention.keptFrom(props)
+                && !retention.pins(bucket, Version.timeOf(position), replacedAt);
     }
 
     private Reply<Done> step(Runnable next) {

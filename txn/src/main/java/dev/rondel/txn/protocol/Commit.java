@@ -93,7 +93,8 @@ final class Commit extends Round<Vote> {
         answers.forEach((node, vote) -> {
             if (acceptors.isKeptBy(node, state)) promises.put(node, vote.register());
         });
-        new Decide(parts, id, verdict(), deadline, announcing(parts, plan, this::hasGranted, reply)).resume(ballot, promises, state);
+        new Decide(parts, id, verdict(), deadline, announcing(parts, plan, this::hasGranted, reply))
+                .resume(ballot, promises, state);
     }
 
     private Decision verdict() {
@@ -104,7 +105,8 @@ final class Commit extends Round<Vote> {
             Vote.Head head = newest.getOrDefault(step.address(), Vote.Head.NONE);
             // Any replica's version is a commit, but only a locked quorum is sure to show the newest.
             if (head.time() > step.since()) return abort(Outcome.Cause.STALE, op, head.time());
-            if (isLocked && step.action() == Op.Action.CREATE && head.isLive()) return abort(Outcome.Cause.COLLISION, op, head.time());
+            if (isLocked && step.action() == Op.Action.CREATE && head.isLive())
+                return abort(Outcome.Cause.COLLISION, op, head.time());
         }
         if (!isLocked) return abort(Outcome.Cause.CONFLICT, 0, 0);
         long floor = plan.after;
@@ -133,7 +135,8 @@ final class Commit extends Round<Vote> {
     }
 
     /** Tells the keepers of the decision before the client, whose next request may then follow it down the same links. */
-    private static Reply<Decision> announcing(Parts parts, Plan plan, Predicate<NodeId> hasLocks, Reply<Decision> reply) {
+    private static Reply<Decision> announcing(
+            Parts parts, Plan plan, Predicate<NodeId> hasLocks, Reply<Decision> reply) {
         Consumer<Decision> announce = decision -> {
             ClusterState state = parts.state();
             Set<NodeId> nodes = new LinkedHashSet<>();
@@ -141,7 +144,9 @@ final class Commit extends Round<Vote> {
             for (NodeId node : nodes) {
                 List<Step> missed = hasLocks.test(node) || !decision.commits(plan.claimant.effects())
                         ? List.of()
-                        : plan.steps.stream().filter(step -> Group.of(step.address()).isKeptBy(node, state)).toList();
+                        : plan.steps.stream()
+                                .filter(step -> Group.of(step.address()).isKeptBy(node, state))
+                                .toList();
                 parts.announce(node, new Ask.Ending(plan.claimant.id(), decision, missed));
             }
             reply.ok(decision);

@@ -35,18 +35,23 @@ final class Datasets {
 
     static Dataset named(Retention retention, String name) {
         Dataset dataset = retention.datasets().get(name);
-        if (dataset == null) throw Checks.refusal("there is no dataset named '%s'", Bytes.utf8(name));
+        if (dataset == null) throw Checks.refusal("there is no dataset named '%s'".formatted(Bytes.utf8(name)));
         return dataset;
     }
 
     /** The time is closed first, so that the dataset never changes once it exists. */
     void create(String name, List<BucketId> named, Moment at, Reply<Dataset> reply) {
         if (!NAME.matcher(name).matches()) {
-            throw Checks.refusal("'%s' cannot name a dataset; use up to 128 letters, digits, _, . and -, starting with neither of the last two", Bytes.utf8(name));
+            throw Checks.refusal(
+                    "'%s' cannot name a dataset; use up to 128 letters, digits, _, . and -, starting with neither of the last two"
+                            .formatted(Bytes.utf8(name)));
         }
         List<BucketId> buckets = named.stream().distinct().sorted().toList();
-        if (buckets.isEmpty() || buckets.size() > MAX_BUCKETS) throw Checks.refusal("a dataset holds from 1 to %d buckets", MAX_BUCKETS);
-        List<Bytes> prefixes = buckets.stream().flatMap(bucket -> Settling.prefixes(bucket, 0, 1, parts.state()).stream()).toList();
+        if (buckets.isEmpty() || buckets.size() > MAX_BUCKETS)
+            throw Checks.refusal("a dataset holds from 1 to %d buckets".formatted(MAX_BUCKETS));
+        List<Bytes> prefixes = buckets.stream()
+                .flatMap(bucket -> Settling.prefixes(bucket, 0, 1, parts.state()).stream())
+                .toList();
         long deadline = parts.nowMillis() + TIMEOUT_MILLIS;
         Reply<Long> closed = Reply.of(time -> add(new Dataset(name, buckets, time), reply), reply::failed);
         Reply<Long> chosen = Reply.of(time -> Settling.close(parts, time, prefixes, deadline, closed), reply::failed);
@@ -59,19 +64,25 @@ final class Datasets {
     private void add(Dataset dataset, Reply<Dataset> reply) {
         Function<ClusterState, @Nullable Bytes> entry = state -> {
             Retention retention = Retention.of(state);
-            if (retention.datasets().containsKey(dataset.name())) throw Checks.refusal("the dataset '%s' exists already; delete it first", dataset.name());
-            if (retention.datasets().size() >= MAX_DATASETS) throw Checks.refusal("too many datasets: the limit is %d", MAX_DATASETS);
-            for (BucketId bucket : dataset.buckets()) retention.checkKept(bucket, Checks.transactional(bucket, state), dataset.time());
+            if (retention.datasets().containsKey(dataset.name()))
+                throw Checks.refusal("the dataset '%s' exists already; delete it first".formatted(dataset.name()));
+            if (retention.datasets().size() >= MAX_DATASETS)
+                throw Checks.refusal("too many datasets: the limit is %d".formatted(MAX_DATASETS));
+            for (BucketId bucket : dataset.buckets())
+                retention.checkKept(bucket, Checks.transactional(bucket, state), dataset.time());
             return encoded(dataset);
         };
         set(Retention.DATASET_ENTRY + dataset.name(), entry, Reply.of(done -> reply.ok(dataset), reply::failed));
     }
 
     void delete(String name, Reply<Done> reply) {
-        set(Retention.DATASET_ENTRY + name, state -> {
-            named(Retention.of(state), name);
-            return null;
-        }, reply);
+        set(
+                Retention.DATASET_ENTRY + name,
+                state -> {
+                    named(Retention.of(state), name);
+                    return null;
+                },
+                reply);
     }
 
     /** Enters a backup's datasets one by one, and then expires the ids from before its time. */
@@ -81,7 +92,10 @@ final class Datasets {
             return;
         }
         Dataset dataset = datasets.next();
-        set(Retention.DATASET_ENTRY + dataset.name(), state -> encoded(dataset), Reply.of(done -> restore(time, datasets, reply), reply::failed));
+        set(
+                Retention.DATASET_ENTRY + dataset.name(),
+                state -> encoded(dataset),
+                Reply.of(done -> restore(time, datasets, reply), reply::failed));
     }
 
     private static Bytes encoded(Dataset dataset) {

@@ -47,7 +47,7 @@ final class Decide {
         return new Ballot(1, parts.random().nextLong());
     }
 
-    /** Aborts the transaction unless it is decided otherwise, and tells this node and the acceptors. */
+    /** Aborts the transaction unless it is decided otherwise, and tells the acceptors the decision. */
     static void settle(Parts parts, TxnId id, Decision abort, long deadline, Reply<Decision> reply) {
         Consumer<Decision> announce = decision -> {
             for (NodeId node : Group.ofRegister(id, parts.state()).keepers(parts.state())) {

@@ -35,7 +35,10 @@ record Decision(Outcome outcome, long request, long effects) {
 
     void encode(Encoder out) {
         if (outcome instanceof Outcome.Aborted aborted) {
-            out.bool(false).u8(CAUSES.indexOf(aborted.cause())).varint(aborted.op()).varint(aborted.time());
+            out.bool(false)
+                    .u8(CAUSES.indexOf(aborted.cause()))
+                    .varint(aborted.op())
+                    .varint(aborted.time());
         } else {
             out.bool(true).varint(commitTime());
         }

@@ -33,8 +33,12 @@ final class Edit {
         reactions.add(reaction);
     }
 
+    boolean isEmpty() {
+        return batch.changes().isEmpty();
+    }
+
     void applyTo(Store store) {
-        if (!batch.changes().isEmpty()) store.write(batch);
+        if (!isEmpty()) store.write(batch);
         consequences.forEach(Runnable::run);
         reactions.forEach(Runnable::run);
     }

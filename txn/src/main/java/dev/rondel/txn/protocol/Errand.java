@@ -71,7 +71,12 @@ final class Errand {
             }
             ask(copy, copy.to, new Ask.Survey(table, from, source.next(), false), target -> {
                 if (target.matches(source)) merge(copy, table, source);
-                else ask(copy, copy.from, new Ask.Survey(table, from, source.next(), true), rows -> merge(copy, table, rows));
+                else
+                    ask(
+                            copy,
+                            copy.from,
+                            new Ask.Survey(table, from, source.next(), true),
+                            rows -> merge(copy, table, rows));
             });
         });
     }

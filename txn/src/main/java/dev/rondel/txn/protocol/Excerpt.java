@@ -17,7 +17,8 @@ import java.util.List;
  */
 record Excerpt(Bytes next, long digest, long floor, List<Entry> entries) {
     static final Codec<Excerpt> CODEC = new Codec<>(
-            (page, out) -> out.bytes(page.next).fixed64(page.digest).varint(page.floor).list(page.entries, Entry::encode),
+            (page, out) ->
+                    out.bytes(page.next).fixed64(page.digest).varint(page.floor).list(page.entries, Entry::encode),
             in -> new Excerpt(in.bytes(), in.fixed64(), in.varint(), in.list(Entry::decode)));
 
     private static final int MAX_ROWS = 512;

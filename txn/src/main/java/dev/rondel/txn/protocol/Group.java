@@ -52,7 +52,9 @@ record Group(int nVal, int partition) {
     }
 
     static List<Group> withNVal(int nVal, ClusterState state) {
-        return IntStream.range(0, state.ring().size()).mapToObj(partition -> new Group(nVal, partition)).toList();
+        return IntStream.range(0, state.ring().size())
+                .mapToObj(partition -> new Group(nVal, partition))
+                .toList();
     }
 
     Encoder prefix(Encoder out) {
@@ -71,7 +73,9 @@ record Group(int nVal, int partition) {
     List<NodeId> keepers(ClusterState state) {
         Ring next = state.nextRing();
         if (next == null) return primaries(state.ring());
-        return Stream.concat(primaries(state.ring()).stream(), primaries(next).stream()).distinct().toList();
+        return Stream.concat(primaries(state.ring()).stream(), primaries(next).stream())
+                .distinct()
+                .toList();
     }
 
     boolean isKeptBy(NodeId node, ClusterState state) {
@@ -84,7 +88,7 @@ record Group(int nVal, int partition) {
         return isMajority(state.ring(), nodes) && (next == null || isMajority(next, nodes));
     }
 
-    private boolean isMajority(Ring ring, Predicate<NodeId> nodes) {
+    boolean isMajority(Ring ring, Predicate<NodeId> nodes) {
         List<NodeId> primaries = primaries(ring);
         int count = 0;
         for (int i = 0; i < primaries.size(); i++) {

@@ -97,7 +97,8 @@ final class Locks {
             }
             // Or a stream of younger transactions could keep an older one from ever finding all its keys free.
             for (Waiter waiter : waiters) {
-                if (!waiter.claimant.isOlderThan(claimant) || waiter.claimant.id().equals(claimant.id())) continue;
+                if (!waiter.claimant.isOlderThan(claimant)
+                        || waiter.claimant.id().equals(claimant.id())) continue;
                 Step wanted = waiter.steps.get(step.address());
                 if (wanted != null && wanted.excludes(step)) return new Obstacle.Refuse();
             }
@@ -118,6 +119,14 @@ final class Locks {
         }
         edit.put(Table.LOCKS, lock.key(), lock.value());
         edit.then(() -> remember(lock));
+    }
+
+    /** Stores the locks again, after rows may have been lost. */
+    void renew(Store store) {
+        Edit edit = new Edit();
+        holdings.values()
+                .forEach(holding -> holding.locks.forEach(lock -> edit.put(Table.LOCKS, lock.key(), lock.value())));
+        edit.applyTo(store);
     }
 
     /** Frees a decided transaction's keys, and ends its own wait for others. */
@@ -150,7 +159,9 @@ final class Locks {
     Set<TxnId> writersWhere(Predicate<Bytes> test) {
         Set<TxnId> writers = new LinkedHashSet<>();
         holdings.forEach((id, holding) -> {
-            if (holding.locks.stream().anyMatch(lock -> lock.step().writes() && test.test(lock.step().address()))) writers.add(id);
+            if (holding.locks.stream()
+                    .anyMatch(lock ->
+                            lock.step().writes() && test.test(lock.step().address()))) writers.add(id);
         });
         return writers;
     }
@@ -199,12 +210,16 @@ final class Locks {
     }
 
     private void remember(Lock lock) {
-        byAddress.computeIfAbsent(lock.step().address(), address -> new ArrayList<>(1)).add(lock);
+        byAddress
+                .computeIfAbsent(lock.step().address(), address -> new ArrayList<>(1))
+                .add(lock);
         Holding holding = holdings.computeIfAbsent(lock.claimant().id(), id -> new Holding());
         if (holding.locks.isEmpty()) {
-            holding.dueMillis = loop.nowMillis() + PATIENCE_MILLIS + loop.random().nextLong(STAGGER_MILLIS);
+            holding.dueMillis =
+                    loop.nowMillis() + PATIENCE_MILLIS + loop.random().nextLong(STAGGER_MILLIS);
         }
-        if (holding.dueMillis != Long.MAX_VALUE) holding.dueMillis += lock.step().value().length() / BYTES_PER_EXTRA_MILLI;
+        if (holding.dueMillis != Long.MAX_VALUE)
+            holding.dueMillis += lock.step().value().length() / BYTES_PER_EXTRA_MILLI;
         holding.locks.add(lock);
     }
 

@@ -32,7 +32,7 @@ final class Parts {
 
     Parts(Site site) {
         this.site = site;
-        Replica local = new Replica(site);
+        Replica local = Replica.open(site);
         replica = local;
         timers = new Timers(site.loop());
         calls = new Calls<>(site, CHANNEL, Ask::decode, partition -> local);

@@ -19,7 +19,12 @@ record Range(Bytes from, @Nullable Bytes to, long since, long until, boolean wit
     }
 
     void encode(Encoder out) {
-        out.bytes(from).optionalBytes(to).varint(since).varint(until).bool(withBase).varint(limit);
+        out.bytes(from)
+                .optionalBytes(to)
+                .varint(since)
+                .varint(until)
+                .bool(withBase)
+                .varint(limit);
     }
 
     Bytes positionOf(Bytes escapedName, long time) {

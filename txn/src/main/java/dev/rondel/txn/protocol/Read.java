@@ -23,7 +23,14 @@ final class Read extends Round<List<Ask.Found>> {
     private final long deadline;
     private final Reply<Reading> reply;
 
-    private Read(Parts parts, List<Key> keys, List<Bytes> addresses, long at, boolean isGuess, long deadline, Reply<Reading> reply) {
+    private Read(
+            Parts parts,
+            List<Key> keys,
+            List<Bytes> addresses,
+            long at,
+            boolean isGuess,
+            long deadline,
+            Reply<Reading> reply) {
         super(parts, Group.ofAll(addresses), Reach.QUORUM, deadline, reply::failed);
         this.keys = keys;
         this.addresses = addresses;
@@ -33,7 +40,8 @@ final class Read extends Round<List<Ask.Found>> {
         this.reply = reply;
     }
 
-    static void now(Parts parts, Clock clock, List<Key> keys, List<Bytes> addresses, long deadline, Reply<Reading> reply) {
+    static void now(
+            Parts parts, Clock clock, List<Key> keys, List<Bytes> addresses, long deadline, Reply<Reading> reply) {
         new Read(parts, keys, addresses, clock.now(), true, deadline, reply).start();
     }
 
@@ -70,7 +78,8 @@ final class Read extends Round<List<Ask.Found>> {
             return;
         }
         List<Row> rows = new ArrayList<>(keys.size());
-        for (int i = 0; i < keys.size(); i++) rows.add(versions.getOrDefault(addresses.get(i), Version.NONE).asRow(keys.get(i)));
+        for (int i = 0; i < keys.size(); i++)
+            rows.add(versions.getOrDefault(addresses.get(i), Version.NONE).asRow(keys.get(i)));
         reply.ok(new Reading(at, rows));
     }
 }

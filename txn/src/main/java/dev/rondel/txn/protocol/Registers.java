@@ -43,7 +43,8 @@ final class Registers {
     Register get(TxnId id) {
         Register register = undecided.get(id);
         if (register != null) return register;
-        Bytes stored = site.store().row(Table.REGISTERS.row(key(id, site.cluster().state())));
+        Bytes stored =
+                site.store().row(Table.REGISTERS.row(key(id, site.cluster().state())));
         return stored == null ? Register.EMPTY : Register.decode(new Decoder(stored));
     }
 
@@ -72,6 +73,10 @@ final class Registers {
         if (!merged.equals(ours)) put(id, merged, edit);
     }
 
+    void clearCache() {
+        undecided.clear();
+    }
+
     private void put(TxnId id, Register register, Edit edit) {
         Encoder value = new Encoder();
         register.encode(value);
@@ -80,7 +85,8 @@ final class Registers {
             // Decoded afresh, as the register's value may be a slice of a large message.
             if (isDecided(register)) undecided.remove(id);
             else undecided.put(id, Register.decode(new Decoder(value.toBytes())));
-            if (undecided.size() > MAX_CACHED) undecided.remove(undecided.keySet().iterator().next());
+            if (undecided.size() > MAX_CACHED)
+                undecided.remove(undecided.keySet().iterator().next());
         });
     }
 }

@@ -8,6 +8,7 @@ import dev.rondel.storage.DamagedException;
 import dev.rondel.storage.Store;
 import dev.rondel.storage.WriteRefusedException;
 import dev.rondel.txn.TxnId;
+import dev.rondel.vnode.Counts;
 import dev.rondel.vnode.Failure;
 import dev.rondel.vnode.Reply;
 import dev.rondel.vnode.call.Done;
@@ -34,7 +35,7 @@ final class Replica {
     private final Registers registers;
     private final Locks locks;
 
-    Replica(Site site) {
+    private Replica(Site site) {
         this.site = site;
         store = site.store();
         floor = new Floor(store);
@@ -42,9 +43,21 @@ final class Replica {
         registers = new Registers(site);
         locks = new Locks(site.loop(), store, registers::hasVerdict);
         standing = new Standing(site, () -> {
+            // Rows may be gone, and memory must not make it seem that they need no copying back.
             versions.clearCache();
+            registers.clearCache();
             floor.renew();
+            locks.renew(store);
         });
+    }
+
+    /** A store that finds its rows damaged sets them aside, so a second try finds none, and the node recovers. */
+    static Replica open(Site site) {
+        try {
+            return new Replica(site);
+        } catch (DamagedException damage) {
+            return new Replica(site);
+        }
     }
 
     Standing standing() {
@@ -78,14 +91,20 @@ final class Replica {
     }
 
     void settle(Ask.Settle settle, Reply<Long> reply) {
-        Set<TxnId> writers = locks.writersWhere(address -> settle.prefixes().stream().anyMatch(address::startsWith));
+        Set<TxnId> writers =
+                locks.writersWhere(address -> settle.prefixes().stream().anyMatch(address::startsWith));
         whenSettled(settle.epoch(), settle.at(), writers, reply, floor::time);
     }
 
     void scan(Ask.ScanRange scan, Reply<Stretch> reply) {
         Set<TxnId> writers = locks.writersWhere(address -> scan.prefixes().stream()
                 .anyMatch(prefix -> address.startsWith(prefix) && scan.range().touches(address.from(prefix.length()))));
-        whenSettled(scan.epoch(), scan.range().until(), writers, reply, () -> Stretch.of(store, scan.prefixes(), scan.range()));
+        whenSettled(
+                scan.epoch(),
+                scan.range().until(),
+                writers,
+                reply,
+                () -> Stretch.of(store, scan.prefixes(), scan.range()));
     }
 
     /** Writers that come later see the raised floor, so only those already here can commit at or below it. */
@@ -95,7 +114,8 @@ final class Replica {
             admit(epoch);
             return read.get();
         };
-        Reply<R> safely = Reply.of(answer -> (floor.isDurableAt(at) ? reply : durably(reply)).ok(answer), reply::failed);
+        Reply<R> safely =
+                Reply.of(answer -> (floor.isDurableAt(at) ? reply : durably(reply)).ok(answer), reply::failed);
         Supplier<Done> raise = () -> {
             admit(epoch);
             floor.raise(at);
@@ -125,14 +145,15 @@ final class Replica {
         }
         Locks.Obstacle obstacle = isFutile ? new Locks.Obstacle.Refuse() : locks.obstacleTo(claimant, prepare.steps());
         if (obstacle instanceof Locks.Obstacle.WaitFor wait) {
-            locks.enqueue(claimant, prepare.steps(), wait.holder(), Reply.of(done -> prepare(prepare, reply), reply::failed));
+            locks.enqueue(
+                    claimant, prepare.steps(), wait.holder(), Reply.of(done -> prepare(prepare, reply), reply::failed));
             return Optional.empty();
         }
         boolean isGranted = obstacle instanceof Locks.Obstacle.None;
         Edit edit = new Edit();
         if (isGranted) prepare.steps().forEach(step -> locks.add(new Lock(claimant, step), edit));
         if (prepare.promise() != null) register = registers.vote(claimant.id(), register, prepare.promise(), edit);
-        edit.applyTo(store);
+        apply(edit);
         return Optional.of(new Vote(isGranted, floor.time(), heads, register));
     }
 
@@ -141,7 +162,7 @@ final class Replica {
             admit(propose.epoch());
             Edit edit = new Edit();
             Register after = registers.vote(propose.id(), registers.get(propose.id()), propose.request(), edit);
-            edit.applyTo(store);
+            apply(edit);
             return after;
         };
         attempt(vote, durably(reply));
@@ -162,10 +183,12 @@ final class Replica {
         }
         Set<Bytes> written = new HashSet<>();
         for (Step step : steps) {
-            if (step.writes() && written.add(step.address())) versions.add(step.address(), new Version(decision.commitTime(), step.value()), edit);
+            if (step.writes() && written.add(step.address()))
+                versions.add(step.address(), new Version(decision.commitTime(), step.value()), edit);
         }
         ClusterState state = site.cluster().state();
-        if (Group.ofRegister(ending.id(), state).isKeptBy(site.self(), state)) registers.decide(ending.id(), decision, edit);
+        if (Group.ofRegister(ending.id(), state).isKeptBy(site.self(), state))
+            registers.decide(ending.id(), decision, edit);
         locks.release(ending.id(), edit);
     }
 
@@ -196,8 +219,10 @@ final class Replica {
             Bytes key = entry.key();
             switch (entry.table()) {
                 case LOCKS -> locks.add(Lock.of(entry.value()), edit);
-                case REGISTERS -> registers.merge(Registers.idOf(key), Register.decode(new Decoder(entry.value())), edit);
-                case VERSIONS -> versions.add(Version.prefixOf(key), new Version(Version.timeOf(key), entry.value()), edit);
+                case REGISTERS ->
+                    registers.merge(Registers.idOf(key), Register.decode(new Decoder(entry.value())), edit);
+                case VERSIONS ->
+                    versions.add(Version.prefixOf(key), new Version(Version.timeOf(key), entry.value()), edit);
             }
         }
     }
@@ -225,16 +250,24 @@ final class Replica {
         Supplier<Done> work = () -> {
             Edit edit = new Edit();
             changes.accept(edit);
-            edit.applyTo(store);
+            apply(edit);
             return Done.DONE;
         };
         attempt(work, reply);
     }
 
+    /** Counting the write also shows peers that the store has moved on, so that they can tell an old copy of it. */
+    private void apply(Edit edit) {
+        if (!edit.isEmpty()) site.counts().add(Counts.Event.VNODE_PUTS);
+        edit.applyTo(store);
+    }
+
     private void admit(long epoch) {
-        if (epoch != site.cluster().state().epoch()) throw FailedException.unavailable("the cluster's metadata has changed");
+        if (epoch != site.cluster().state().epoch())
+            throw FailedException.unavailable("the cluster's metadata has changed");
         if (!site.cluster().isReady()) throw FailedException.unavailable(site.self() + " is starting");
-        if (!standing.isWhole()) throw FailedException.unavailable(site.self() + " is copying its transactional data back from the others");
+        if (!standing.isWhole())
+            throw FailedException.unavailable(site.self() + " is copying its transactional data back from the others");
     }
 
     private <R> Reply<R> durably(Reply<R> reply) {

@@ -52,16 +52,21 @@ record Retention(Horizon horizon, SortedMap<String, Dataset> datasets, long shor
     static Retention of(ClusterState state) {
         SortedMap<String, Dataset> datasets = new TreeMap<>();
         state.entries().forEach((name, value) -> {
-            if (name.startsWith(DATASET_ENTRY)) datasets.put(name.substring(DATASET_ENTRY.length()), Dataset.decode(new Decoder(value)));
+            if (name.startsWith(DATASET_ENTRY))
+                datasets.put(name.substring(DATASET_ENTRY.length()), Dataset.decode(new Decoder(value)));
         });
-        List<Long> histories = transactionalTypes(state).map(Retention::history).sorted().toList();
+        List<Long> histories =
+                transactionalTypes(state).map(Retention::history).sorted().toList();
         Horizon horizon = Horizon.of(state.entries().get(HORIZON_ENTRY));
         if (histories.isEmpty()) return new Retention(horizon, datasets, 0, 0);
         return new Retention(horizon, datasets, histories.get(0), histories.get(histories.size() - 1));
     }
 
     static Stream<BucketProps> transactionalTypes(ClusterState state) {
-        return state.types().stream().filter(BucketType::isActive).map(BucketType::props).filter(BucketProps::isTransactional);
+        return state.types().stream()
+                .filter(BucketType::isActive)
+                .map(BucketType::props)
+                .filter(BucketProps::isTransactional);
     }
 
     static long history(BucketProps props) {
@@ -80,7 +85,9 @@ record Retention(Horizon horizon, SortedMap<String, Dataset> datasets, long shor
     /** Whether a dataset keeps the bucket as it was at some time from {@code from} up to but without {@code to}. */
     boolean pins(BucketId bucket, long from, long to) {
         return datasets.values().stream()
-                .anyMatch(dataset -> from <= dataset.time() && dataset.time() < to && dataset.buckets().contains(bucket));
+                .anyMatch(dataset -> from <= dataset.time()
+                        && dataset.time() < to
+                        && dataset.buckets().contains(bucket));
     }
 
     /** Throws unless the bucket's snapshot at the time is whole. */

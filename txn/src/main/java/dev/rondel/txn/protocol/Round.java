@@ -78,8 +78,12 @@ abstract class Round<R> {
         ClusterState state = parts.state();
         for (Group group : groups) {
             if (group.isQuorum(state, parts::isReachable)) continue;
-            List<NodeId> missing = group.keepers(state).stream().filter(node -> !parts.isReachable(node)).toList();
-            return Failure.of(Failure.Reason.UNAVAILABLE, "transactions need a majority of each key's replicas, and these are unreachable: " + missing);
+            List<NodeId> missing = group.keepers(state).stream()
+                    .filter(node -> !parts.isReachable(node))
+                    .toList();
+            return Failure.of(
+                    Failure.Reason.UNAVAILABLE,
+                    "transactions need a majority of each key's replicas, and these are unreachable: " + missing);
         }
         return null;
     }
@@ -148,7 +152,9 @@ abstract class Round<R> {
     private void ask(NodeId node) {
         if (asked.contains(node)) return;
         asked.add(node);
-        if (parts.isReachable(node)) parts.ask(node, askOf(node), Math.min(deadline, parts.nowMillis() + ANSWER_TIMEOUT_MILLIS), new Answer(node));
+        if (parts.isReachable(node))
+            parts.ask(
+                    node, askOf(node), Math.min(deadline, parts.nowMillis() + ANSWER_TIMEOUT_MILLIS), new Answer(node));
         else failed.add(node);
     }
 

@@ -49,10 +49,12 @@ final class Scanning {
         this.reply = reply;
         props = Checks.transactional(scan.bucket(), parts.state());
         if (scan.slice() < 0 || scan.slice() >= scan.slices()) {
-            throw Checks.refusal("there is no slice %d of %d; slices are numbered from 0", scan.slice(), scan.slices());
+            throw Checks.refusal(
+                    "there is no slice %d of %d; slices are numbered from 0".formatted(scan.slice(), scan.slices()));
         }
         if (scan.maxResults() < 1) throw Checks.refusal("max_results must be at least 1");
-        if (isLatest() && scan.since() != 0) throw Checks.refusal("the window latest takes no since; use between or through");
+        if (isLatest() && scan.since() != 0)
+            throw Checks.refusal("the window latest takes no since; use between or through");
         prefixes = Settling.prefixes(scan.bucket(), scan.slice(), scan.slices(), parts.state());
         wanted = Math.min(scan.maxResults(), Scan.MAX_PAGE_ROWS);
     }
@@ -66,12 +68,18 @@ final class Scanning {
             clock.check("since", scan.since());
             if (scan.since() != 0) clock.checkWithinHistory(scan.bucket(), scan.since());
             if (scan.until() instanceof Moment.Now) {
-                Settling.latest(parts, clock, prefixes, deadline, Reply.of(time -> read(first(Math.max(time, scan.since()))), reply::failed));
+                Settling.latest(
+                        parts,
+                        clock,
+                        prefixes,
+                        deadline,
+                        Reply.of(time -> read(first(Math.max(time, scan.since()))), reply::failed));
                 return;
             }
             long until = clock.timeOf(scan.until(), List.of(scan.bucket()));
             if (!isLatest()) clock.checkWithinHistory(scan.bucket(), until);
-            if (scan.since() > until) throw Checks.refusal("since, %d, is after until, %d", scan.since(), until);
+            if (scan.since() > until)
+                throw Checks.refusal("since, %d, is after until, %d".formatted(scan.since(), until));
             read(first(until));
         });
     }
@@ -81,7 +89,11 @@ final class Scanning {
     }
 
     private Range first(long until) {
-        long earliest = Math.max(0, Math.max(clock.wall() - Retention.history(props), parts.retention().keptFrom(props)));
+        long earliest = Math.max(
+                0,
+                Math.max(
+                        clock.wall() - Retention.history(props),
+                        parts.retention().keptFrom(props)));
         long since = isLatest() ? until : scan.since() != 0 ? scan.since() : Math.min(earliest, until);
         return range(scan.start() == null ? Bytes.EMPTY : escaped(scan.start()), since, until);
     }
@@ -104,7 +116,8 @@ final class Scanning {
             @Override
             void check() {
                 if (isLatest()) parts.retention().checkKept(scan.bucket(), props, range.until());
-                else if (range.since() < parts.retention().keptFrom(props)) throw Checks.tooOld(scan.bucket(), props, range.since());
+                else if (range.since() < parts.retention().keptFrom(props))
+                    throw Checks.tooOld(scan.bucket(), props, range.since());
             }
 
             @Override
@@ -128,7 +141,8 @@ final class Scanning {
         Bytes next = null;
         for (Stretch stretch : stretches) {
             for (Stretch.Item item : stretch.items()) {
-                merged.merge(range.positionOf(item.escapedName(), item.version().time()), item.version(), Version::newer);
+                merged.merge(
+                        range.positionOf(item.escapedName(), item.version().time()), item.version(), Version::newer);
             }
             if (stretch.next() != null) next = next == null ? stretch.next() : Bytes.min(next, stretch.next());
         }
@@ -143,7 +157,12 @@ final class Scanning {
     }
 
     private Bytes continuation(Range range, Bytes next) {
-        return Tokens.seal(new Encoder().u8(CONTINUATION_FORMAT).fixed64(identity()).varint(range.since()).varint(range.until()).raw(next));
+        return Tokens.seal(new Encoder()
+                .u8(CONTINUATION_FORMAT)
+                .fixed64(identity())
+                .varint(range.since())
+                .varint(range.until())
+                .raw(next));
     }
 
     private Range continued(Bytes continuation) {
@@ -156,12 +175,13 @@ final class Scanning {
             if (since < 0 || since > until) throw new MalformedException("its window is wrong");
             return range(in.rest(), since, until);
         } catch (MalformedException garbled) {
-            throw Checks.refusal("the continuation is not from this scan: %s", String.valueOf(garbled.getMessage()));
+            throw Checks.refusal("the continuation is not from this scan: %s".formatted(garbled.getMessage()));
         }
     }
 
     private long identity() {
-        Encoder out = new Encoder().text(scan.window().name()).varint(scan.slice()).varint(scan.slices());
+        Encoder out =
+                new Encoder().text(scan.window().name()).varint(scan.slice()).varint(scan.slices());
         scan.bucket().encode(out);
         return out.toBytes().hash64();
     }

@@ -6,7 +6,6 @@ import dev.rondel.ring.ClusterState;
 import dev.rondel.ring.NodeId;
 import dev.rondel.vnode.Reply;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** Raises a quorum's floors under some address prefixes, and waits for the writes prepared there. */
 final class Settling extends Round<Long> {
@@ -15,7 +14,8 @@ final class Settling extends Round<Long> {
     private final boolean waitsForAll;
     private final Reply<Long> reply;
 
-    private Settling(Parts parts, List<Bytes> prefixes, long at, boolean waitsForAll, long deadline, Reply<Long> reply) {
+    private Settling(
+            Parts parts, List<Bytes> prefixes, long at, boolean waitsForAll, long deadline, Reply<Long> reply) {
         super(parts, Group.ofAll(prefixes), Reach.ALL, deadline, reply::failed);
         this.prefixes = prefixes;
         this.at = at;

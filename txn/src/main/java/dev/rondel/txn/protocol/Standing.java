@@ -28,29 +28,43 @@ final class Standing {
             Member member = state.member(self);
             Ring next = state.nextRing();
             long ring = digest(state.ring());
-            return new Mark(state.clusterId(), member == null ? 0 : member.incarnation(), ring, next == null ? ring : digest(next));
+            return new Mark(
+                    state.clusterId(),
+                    member == null ? 0 : member.incarnation(),
+                    ring,
+                    next == null ? ring : digest(next));
         }
 
         static Mark decode(Decoder in) {
             int format = in.u8();
             if (format != FORMAT) {
-                throw new MalformedException("the transactional data has format %d, and this release reads only %d".formatted(format, FORMAT));
+                throw new MalformedException("the transactional data has format %d, and this release reads only %d"
+                        .formatted(format, FORMAT));
             }
             return new Mark(in.fixed64(), in.fixed64(), in.fixed64(), in.fixed64());
         }
 
         Bytes toBytes() {
-            return new Encoder().u8(FORMAT).fixed64(clusterId).fixed64(incarnation).fixed64(ring).fixed64(nextRing).toBytes();
+            return new Encoder()
+                    .u8(FORMAT)
+                    .fixed64(clusterId)
+                    .fixed64(incarnation)
+                    .fixed64(ring)
+                    .fixed64(nextRing)
+                    .toBytes();
         }
 
         /** A ring that was never the next one came with no handover. */
         boolean follows(Mark earlier) {
-            return clusterId == earlier.clusterId && incarnation == earlier.incarnation && (ring == earlier.ring || ring == earlier.nextRing);
+            return clusterId == earlier.clusterId
+                    && incarnation == earlier.incarnation
+                    && (ring == earlier.ring || ring == earlier.nextRing);
         }
 
         private static long digest(Ring ring) {
             Encoder out = new Encoder();
-            for (int partition = 0; partition < ring.size(); partition++) out.list(ring.preferenceList(partition), NodeId::encode);
+            for (int partition = 0; partition < ring.size(); partition++)
+                out.list(ring.preferenceList(partition), NodeId::encode);
             return out.toBytes().hash64();
         }
     }

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  */
 record Stretch(List<Item> items, @Nullable Bytes next) {
     static final Codec<Stretch> CODEC = new Codec<>(
-            (stretch, out) -> out.list(stretch.items, (item, to) -> item.version.encode(to.bytes(item.escapedName))).optionalBytes(stretch.next),
+            (stretch, out) -> out.list(stretch.items, (item, to) -> item.version.encode(to.bytes(item.escapedName)))
+                    .optionalBytes(stretch.next),
             in -> new Stretch(in.list(item -> new Item(item.bytes(), Version.decode(item))), in.optionalBytes()));
 
     static final int MAX_BYTES = 4 << 20;

@@ -31,7 +31,11 @@ enum Table {
     }
 
     Bytes row(Bytes key) {
-        return new Encoder(PREFIX_BYTES + key.length()).u8('t').u8(code).raw(key).toBytes();
+        return new Encoder(PREFIX_BYTES + key.length())
+                .u8('t')
+                .u8(code)
+                .raw(key)
+                .toBytes();
     }
 
     static Bytes keyOf(Bytes row) {

@@ -20,10 +20,12 @@ final class Timers {
 
     /** Runs the task at the first tick after the delay. */
     void after(long millis, Runnable task) {
-        due.computeIfAbsent(loop.nowMillis() + millis + 1, time -> new ArrayList<>()).add(task);
+        due.computeIfAbsent(loop.nowMillis() + millis + 1, time -> new ArrayList<>())
+                .add(task);
     }
 
     private void tick() {
-        while (!due.isEmpty() && due.firstKey() <= loop.nowMillis()) due.pollFirstEntry().getValue().forEach(loop::execute);
+        while (!due.isEmpty() && due.firstKey() <= loop.nowMillis())
+            due.pollFirstEntry().getValue().forEach(loop::execute);
     }
 }

@@ -57,7 +57,16 @@ public final class TransactionLayer implements Transactions {
             List<Bytes> addresses = Checks.addresses(keys, parts.state());
             clock.whenSet(reply, () -> {
                 if (at instanceof Moment.Now) Read.now(parts, clock, keys, addresses, deadline, reply);
-                else Read.at(parts, clock.timeOf(at, keys.stream().map(Key::bucket).distinct().toList()), keys, addresses, deadline, reply);
+                else
+                    Read.at(
+                            parts,
+                            clock.timeOf(
+                                    at,
+                                    keys.stream().map(Key::bucket).distinct().toList()),
+                            keys,
+                            addresses,
+                            deadline,
+                            reply);
             });
         });
     }
@@ -110,7 +119,8 @@ public final class TransactionLayer implements Transactions {
 
     @Override
     public void seal(long timeoutMillis, Reply<Long> reply) {
-        List<Bytes> prefixes = Group.all(parts.state()).stream().map(Group::prefix).toList();
+        List<Bytes> prefixes =
+                Group.all(parts.state()).stream().map(Group::prefix).toList();
         if (prefixes.isEmpty()) {
             reply.ok(0L);
             return;

@@ -108,7 +108,8 @@ final class Upkeep implements Cluster.Listener {
             return;
         }
         LOG.info("Copying transactional data back from the other replicas before voting");
-        Runnable pull = unlessOvertaken(() -> duty = new Errand(parts, Errand.Purpose.HANDOVER, copies, unlessOvertaken(this::recovered)));
+        Runnable pull = unlessOvertaken(
+                () -> duty = new Errand(parts, Errand.Purpose.HANDOVER, copies, unlessOvertaken(this::recovered)));
         Runnable retry = unlessOvertaken(() -> startedUnder = null);
         Bytes fence = new Encoder().fixed64(parts.random().nextLong()).toBytes();
         site.cluster().setEntry(FENCE_ENTRY, state -> fence, outcome -> (outcome.isDone() ? pull : retry).run());
@@ -130,9 +131,11 @@ final class Upkeep implements Cluster.Listener {
             List<NodeId> before = group.primaries(state.ring());
             List<NodeId> after = group.primaries(next);
             // Those that stay get a copy too: a majority of the next primaries may hold no member of an old majority.
-            if (before.contains(site.self()) && !new HashSet<>(before).equals(new HashSet<>(after))) pushes(group, after, copies);
+            if (before.contains(site.self()) && !new HashSet<>(before).equals(new HashSet<>(after)))
+                pushes(group, after, copies);
         }
-        duty = new Errand(parts, Errand.Purpose.HANDOVER, copies, unlessOvertaken(() -> handover.finished(state.ringVersion())));
+        duty = new Errand(
+                parts, Errand.Purpose.HANDOVER, copies, unlessOvertaken(() -> handover.finished(state.ringVersion())));
     }
 
     /** Deletes the groups that this node no longer keeps, once their keepers are seen to hold all of them. */
@@ -166,7 +169,8 @@ final class Upkeep implements Cluster.Listener {
     private void repair() {
         repairAtMillis = parts.nowMillis() + REPAIR_PERIOD_MILLIS;
         if (parts.state().nextRing() == null && (duty == null || duty.isOver())) shedStrays();
-        if (site.settings().antiEntropy()) repair = new Errand(parts, Errand.Purpose.REPAIR, pulls(parts::isReachable), () -> {});
+        if (site.settings().antiEntropy())
+            repair = new Errand(parts, Errand.Purpose.REPAIR, pulls(parts::isReachable), () -> {});
     }
 
     private List<Errand.Copy> pulls(Predicate<NodeId> isSource) {
@@ -175,7 +179,8 @@ final class Upkeep implements Cluster.Listener {
         for (Group group : Group.all(state)) {
             if (!group.isKeptBy(site.self(), state)) continue;
             for (NodeId node : group.keepers(state)) {
-                if (!node.equals(site.self()) && isSource.test(node)) copies.add(new Errand.Copy(group, node, site.self()));
+                if (!node.equals(site.self()) && isSource.test(node))
+                    copies.add(new Errand.Copy(group, node, site.self()));
             }
         }
         return copies;

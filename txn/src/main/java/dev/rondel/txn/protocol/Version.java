@@ -17,7 +17,10 @@ record Version(long time, Bytes value) {
 
     /** The prefix and then the time, inverted so that newer versions sort first. */
     static Bytes position(Bytes prefix, long time) {
-        return new Encoder(prefix.length() + Long.BYTES).raw(prefix).fixed64(~time).toBytes();
+        return new Encoder(prefix.length() + Long.BYTES)
+                .raw(prefix)
+                .fixed64(~time)
+                .toBytes();
     }
 
     static Bytes prefixOf(Bytes position) {

@@ -56,7 +56,8 @@ final class Versions {
     }
 
     private void cache(Bytes address, Version version) {
-        Version old = newest.put(address.compact(), new Version(version.time(), version.value().compact()));
+        Version old = newest.put(
+                address.compact(), new Version(version.time(), version.value().compact()));
         cachedBytes += weight(address, version) - (old == null ? 0 : weight(address, old));
         if (cachedBytes <= CACHE_BYTES) return;
         Iterator<Map.Entry<Bytes, Version>> eldest = newest.entrySet().iterator();

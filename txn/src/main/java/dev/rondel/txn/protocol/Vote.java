@@ -15,14 +15,20 @@ import java.util.List;
 record Vote(boolean isGranted, long floor, List<Head> heads, Register register) {
     static final Codec<Vote> CODEC = new Codec<>(
             Vote::encode,
-            in -> new Vote(in.bool(), in.varint(), in.list(head -> new Head(head.varint(), head.bool())), Register.decode(in)));
+            in -> new Vote(
+                    in.bool(),
+                    in.varint(),
+                    in.list(head -> new Head(head.varint(), head.bool())),
+                    Register.decode(in)));
 
     record Head(long time, boolean isLive) {
         static final Head NONE = new Head(0, false);
     }
 
     private void encode(Encoder out) {
-        out.bool(isGranted).varint(floor).list(heads, (head, to) -> to.varint(head.time).bool(head.isLive));
+        out.bool(isGranted)
+                .varint(floor)
+                .list(heads, (head, to) -> to.varint(head.time).bool(head.isLive));
         register.encode(out);
     }
 }

@@ -54,13 +54,18 @@ final class Writing {
         for (Op op : write.ops()) {
             Checks.shape(op, propsOf(op));
             boolean creates = op.action() == Op.Action.CREATE;
-            if (!creates && write.condition() == null) throw Checks.refusal("the condition is missing; only a write whose ops all create may omit it");
+            if (!creates && write.condition() == null)
+                throw Checks.refusal("the condition is missing; only a write whose ops all create may omit it");
             Bytes value = op.value() == null ? Bytes.EMPTY : Version.valueOf(op.value());
-            Step step = new Step(addresses.get(steps.size()), op.action(), creates ? Write.UNCONDITIONAL : condition, value);
+            Step step = new Step(
+                    addresses.get(steps.size()), op.action(), creates ? Write.UNCONDITIONAL : condition, value);
             steps.add(step);
             bytes += (long) op.key().name().length() + value.length();
             Checks.writeSize(bytes);
-            digested.bytes(step.address()).text(op.action().name()).fixed64(value.hash64()).optionalBytes(op.context());
+            digested.bytes(step.address())
+                    .text(op.action().name())
+                    .fixed64(value.hash64())
+                    .optionalBytes(op.context());
             if (op.operation() != null) op.operation().encode(digested);
         }
         request = digested.toBytes().hash64() | 1;
@@ -69,7 +74,9 @@ final class Writing {
     /** The key of a plain put, which can as well wait its turn on this node as fight for the lock. */
     @Nullable
     Bytes soleUnconditionalKey() {
-        return write.id() == null && condition == Write.UNCONDITIONAL && addresses.size() == 1 ? addresses.get(0) : null;
+        return write.id() == null && condition == Write.UNCONDITIONAL && addresses.size() == 1
+                ? addresses.get(0)
+                : null;
     }
 
     void start(Reply<Receipt> reply) {
@@ -83,24 +90,30 @@ final class Writing {
 
     private void attempt(Reply<Receipt> reply) {
         TxnId id = write.id() != null ? write.id() : TxnId.random(clock.now(), parts.random());
-        List<Key> operands = write.ops().stream().filter(op -> op.operation() != null).map(Op::key).toList();
+        List<Key> operands = write.ops().stream()
+                .filter(op -> op.operation() != null)
+                .map(Op::key)
+                .toList();
         if (operands.isEmpty()) {
             commit(id, request, steps, reply);
             return;
         }
         Consumer<Failure> refuse = failure -> refuse(id, failure, reply);
-        Reply<Reading> read = Reply.of(reading -> {
-            List<Step> worked;
-            try {
-                worked = withValues(id, reading.rows().iterator());
-            } catch (FailedException refusal) {
-                refuse.accept(refusal.failure());
-                return;
-            }
-            Encoder effects = new Encoder().fixed64(request);
-            worked.forEach(step -> effects.varint(step.since()).fixed64(step.value().hash64()));
-            commit(id, effects.toBytes().hash64(), worked, reply);
-        }, refuse);
+        Reply<Reading> read = Reply.of(
+                reading -> {
+                    List<Step> worked;
+                    try {
+                        worked = withValues(id, reading.rows().iterator());
+                    } catch (FailedException refusal) {
+                        refuse.accept(refusal.failure());
+                        return;
+                    }
+                    Encoder effects = new Encoder().fixed64(request);
+                    worked.forEach(step ->
+                            effects.varint(step.since()).fixed64(step.value().hash64()));
+                    commit(id, effects.toBytes().hash64(), worked, reply);
+                },
+                refuse);
         Read.now(parts, clock, operands, Checks.addresses(operands, parts.state()), deadline, read);
     }
 
@@ -116,7 +129,13 @@ final class Writing {
             if (base != null && base.time() <= step.since()) {
                 boolean creates = op.action() == Op.Action.CREATE;
                 Content value = EmbeddedValue.after(creates ? null : base.value(), op, propsOf(op), id);
-                worked.set(i, new Step(step.address(), op.action(), creates ? step.since() : base.time(), Version.valueOf(value)));
+                worked.set(
+                        i,
+                        new Step(
+                                step.address(),
+                                op.action(),
+                                creates ? step.since() : base.time(),
+                                Version.valueOf(value)));
             }
             bytes += (long) op.key().name().length() + worked.get(i).value().length();
             Checks.writeSize(bytes);
@@ -126,11 +145,17 @@ final class Writing {
 
     private void commit(TxnId id, long effects, List<Step> worked, Reply<Receipt> reply) {
         long after = Math.max(clock.now(), condition == Write.UNCONDITIONAL ? 0 : condition);
-        Commit.Plan plan = new Commit.Plan(new Claimant(id, effects, firstTried), request, worked, Group.ofAll(addresses), after);
+        Commit.Plan plan =
+                new Commit.Plan(new Claimant(id, effects, firstTried), request, worked, Group.ofAll(addresses), after);
         Failure hopeless = Round.unreachable(parts, Commit.groupsOf(plan, parts.state()));
         if (hopeless == null && parts.nowMillis() >= deadline) hopeless = Failure.of(Failure.Reason.TIMEOUT);
         if (hopeless != null && write.id() == null) reply.failed(hopeless);
-        else Commit.run(parts, plan, deadline, Reply.of(decision -> decided(id, decision, reply), failure -> unknown(id, reply)));
+        else
+            Commit.run(
+                    parts,
+                    plan,
+                    deadline,
+                    Reply.of(decision -> decided(id, decision, reply), failure -> unknown(id, reply)));
     }
 
     /** Another send of a client's id may have committed, or be about to, so only the register can say that none will. */
@@ -143,12 +168,18 @@ final class Writing {
             if (decision.outcome() instanceof Outcome.Committed) decided(id, decision, reply);
             else reply.failed(failure);
         };
-        Decide.settle(parts, id, Decision.abort(Outcome.Cause.ABANDONED, request), deadline, Reply.of(settled, unsettled -> unknown(id, reply)));
+        Decide.settle(
+                parts,
+                id,
+                Decision.abort(Outcome.Cause.ABANDONED, request),
+                deadline,
+                Reply.of(settled, unsettled -> unknown(id, reply)));
     }
 
     private void decided(TxnId id, Decision decision, Reply<Receipt> reply) {
         if (decision.request() != request && decision.request() != 0) {
-            reply.failed(Checks.refusal("the id %s has been used for a different request; take a new one", id).failure());
+            reply.failed(Checks.refusal("the id %s has been used for a different request; take a new one".formatted(id))
+                    .failure());
             return;
         }
         Outcome outcome = decision.outcome();
@@ -156,7 +187,8 @@ final class Writing {
             // The version that an operation was applied to has been replaced, but the client's condition still holds.
             boolean lostRace = aborted.cause() == Outcome.Cause.STALE && aborted.time() <= condition;
             if (lostRace) outcome = new Outcome.Aborted(Outcome.Cause.CONFLICT, 0, 0);
-            boolean mayPassLater = lostRace || aborted.cause() == Outcome.Cause.CONFLICT || aborted.cause() == Outcome.Cause.ABANDONED;
+            boolean mayPassLater =
+                    lostRace || aborted.cause() == Outcome.Cause.CONFLICT || aborted.cause() == Outcome.Cause.ABANDONED;
             if (mayPassLater && write.id() == null) {
                 if (retries++ < PROMPT_RETRIES) parts.site.loop().execute(() -> attempt(reply));
                 else parts.timers.after(0, () -> attempt(reply));
