@@ -92,6 +92,11 @@ public final class NodeSettings {
         return (Integer) read.value(Setting.CONCURRENT_REQUESTS);
     }
 
+    /** Empty if none is set. */
+    public String rack() {
+        return (String) read.value(Setting.RACK);
+    }
+
     public int transferLimit() {
         return (Integer) read.value(Setting.TRANSFER_LIMIT);
     }

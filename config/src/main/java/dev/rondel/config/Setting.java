@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ImmutableEnumChecker") // Kinds are immutable, which their type cannot show.
 enum Setting {
     NODENAME("nodename", new Kind("use text", null, Object::toString), "rondel@127.0.0.1"),
+    RACK("rack", rack(), ""),
     GOSSIP_PORT("gossip.port", Kind.integer(0, 0xffff), "0"),
     PB_LISTENER("listener.protobuf.internal", endpoint(), "127.0.0.1:8087"),
     HTTP_LISTENER("listener.http.internal", endpoint(), "127.0.0.1:8098"),
@@ -43,6 +44,13 @@ enum Setting {
                 .filter(setting -> setting.key.equals(key))
                 .findFirst()
                 .orElse(null);
+    }
+
+    private static Kind rack() {
+        return new Kind(
+                "use up to 64 letters, digits, dots, dashes and underscores",
+                null,
+                plain -> Kind.text(plain).matches("[\\w.-]{0,64}") ? Kind.text(plain) : null);
     }
 
     private static Kind endpoint() {

@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,20 +49,30 @@ final class Admission {
     private final Peers peers;
     private final Proposals proposals;
     private final Declarations declarations;
+    private final Supplier<Profile> profile;
     private final Set<NodeId> applicants = new HashSet<>();
     // Voters of another cluster that list this node.
     private final Set<NodeId> callers = new TreeSet<>();
     private @Nullable Joining joining;
     private @Nullable String lastProblem;
     private long sendAtMillis;
+    private boolean isDescribing;
 
-    Admission(NodeId self, Loop loop, AgreedLog log, Peers peers, Proposals proposals, Declarations declarations) {
+    Admission(
+            NodeId self,
+            Loop loop,
+            AgreedLog log,
+            Peers peers,
+            Proposals proposals,
+            Declarations declarations,
+            Supplier<Profile> profile) {
         this.self = self;
         this.loop = loop;
         this.log = log;
         this.peers = peers;
         this.proposals = proposals;
         this.declarations = declarations;
+        this.profile = profile;
     }
 
     boolean isCalledOn() {
@@ -107,21 +118,32 @@ final class Admission {
         Set<NodeId> outsiders = new TreeSet<>(callers);
         if (joining != null) outsiders.add(joining.target);
         peers.keepLinks(outsiders);
-        if (me == null && !state.membership().departed().contains(log.incarnation())) {
-            // Its join was cleared.
-            log.revert();
+        if (me == null && state.membership().isDismissed(log.incarnation()) && log.revert()) return;
+        if (me != null && state.membership().isRetired(log.incarnation())) {
+            // The journal is a copy from before a readmission.
+            log.renew(loop.random().nextLong());
             return;
         }
+        if (me != null && me.incarnation() == log.incarnation()) describe(me);
         if (me != null && me.incarnation() != log.incarnation()) proposals.lost(me.incarnation());
         if (loop.nowMillis() < sendAtMillis) return;
         callers.forEach(caller -> send(caller, new Control.Inquire()));
         if (joining != null) {
-            Change join = new Change.Join(self, log.incarnation(), state.ringVersion());
+            Change join = new Change.Join(self, log.incarnation(), profile.get(), state.ringVersion());
             send(joining.target, joining.clusterId == null ? new Control.Inquire() : new Control.Apply(join));
         } else if (me != null && me.incarnation() != log.incarnation()) {
             sendAtMillis = loop.nowMillis() + RESEND_MILLIS;
             peers.sendToMembers(new Control.Apply(new Change.Readmit(self, me.incarnation(), log.incarnation())));
         }
+    }
+
+    /** Keeps what the log says of this node true. */
+    private void describe(Member me) {
+        if (me.profile().equals(profile.get()) && !log.state().isDown(self)) return;
+        if (isDescribing || !proposals.canReachQuorum()) return;
+        isDescribing = true;
+        proposals.submit(
+                state -> new Change.Describe(self, log.incarnation(), profile.get()), outcome -> isDescribing = false);
     }
 
     private void review(Joining join, boolean isListed) {
@@ -195,7 +217,7 @@ final class Admission {
         } else if (applicants.add(applicant)) {
             proposals.submit(state -> change, outcome -> {
                 applicants.remove(applicant);
-                if (outcome.kind() == Outcome.Kind.UNAVAILABLE)
+                if (outcome.kind() == Outcome.Kind.UNAVAILABLE || outcome.kind() == Outcome.Kind.REFUSED)
                     peers.send(applicant, new Control.Decline(outcome.message()));
                 // A sponsor that is not yet a voter cannot call on the newcomer, so it hands over the log unasked.
                 if (outcome.isDone() && change instanceof Change.Join)

@@ -26,7 +26,8 @@ final class AgreedLog {
         FOUNDED,
         CHOSEN,
         VOTED,
-        REPLACED
+        REPLACED,
+        RENEWED
     }
 
     private final NodeId self;
@@ -39,6 +40,7 @@ final class AgreedLog {
     private ClusterState state;
     private Register register = Register.EMPTY;
     private int unsyncedVotes;
+    private long durableEvents;
     // Nothing is learned or voted on while the disk has yet to say which log this node keeps.
     private boolean isSwitching;
 
@@ -47,6 +49,7 @@ final class AgreedLog {
         this.journal = journal;
         this.onChange = onChange;
         journal.recovered().forEach(this::replay);
+        durableEvents = journal.recovered().size();
         if (entries.isEmpty()) {
             incarnation = random.nextLong();
             entries.add(Entries.founding(random.nextLong(), self, incarnation, ringSize));
@@ -62,6 +65,14 @@ final class AgreedLog {
 
     long incarnation() {
         return incarnation;
+    }
+
+    long durableEvents() {
+        return durableEvents;
+    }
+
+    boolean sharesFoundingWith(List<Bytes> others) {
+        return entries.get(0).equals(others.get(0));
     }
 
     ClusterState state() {
@@ -90,7 +101,7 @@ final class AgreedLog {
     void learn(long epoch, List<Bytes> chosen) {
         if (isSwitching || epoch > entries.size() || epoch + chosen.size() <= entries.size()) return;
         List<Bytes> fresh = List.copyOf(chosen.subList(entries.size() - (int) epoch, chosen.size()));
-        journal.append(record(fresh), () -> {
+        append(record(fresh), () -> {
             for (Bytes entry : fresh) state = Entries.apply(state, entry);
             register = Register.EMPTY;
             onChange.run();
@@ -111,13 +122,13 @@ final class AgreedLog {
         unsyncedVotes++;
         Encoder event = event(Event.VOTED);
         vote.encode(event);
-        journal.append(event.toBytes(), () -> {
+        append(event.toBytes(), () -> {
             unsyncedVotes--;
             answer.accept(vote);
         });
     }
 
-    /** Gives up this log for another cluster's. */
+    /** Gives up this log for that of another cluster, or of a later generation. */
     void replaceWith(List<Bytes> others) {
         Encoder event = event(Event.REPLACED);
         Entries.encode(others, event);
@@ -127,9 +138,22 @@ final class AgreedLog {
         });
     }
 
-    /** Returns to the log that the last {@link #replaceWith} gave up. */
-    void revert() {
+    /** Returns to the cluster that this node was last in, and says whether there was one. */
+    boolean revert() {
         if (!former.isEmpty()) replaceWith(former);
+        return !former.isEmpty();
+    }
+
+    /** Takes a new incarnation, as the journal may lack promises that the present one made. */
+    void renew(long fresh) {
+        switchBy(event(Event.RENEWED).fixed64(fresh), () -> incarnation = fresh);
+    }
+
+    private void append(Bytes event, Runnable whenDurable) {
+        journal.append(event, () -> {
+            durableEvents++;
+            whenDurable.run();
+        });
     }
 
     private void takeOwnName() {
@@ -156,7 +180,7 @@ final class AgreedLog {
 
     private void switchBy(Encoder event, Runnable whenDurable) {
         isSwitching = true;
-        journal.append(event.toBytes(), () -> {
+        append(event.toBytes(), () -> {
             whenDurable.run();
             isSwitching = false;
             onChange.run();
@@ -164,7 +188,7 @@ final class AgreedLog {
     }
 
     private void install(List<Bytes> others) {
-        former = entries;
+        if (!sharesFoundingWith(others)) former = entries;
         entries = new ArrayList<>(others);
         register = Register.EMPTY;
     }
@@ -186,6 +210,7 @@ final class AgreedLog {
                 register = Register.EMPTY;
             }
             case VOTED -> register = Register.decode(in);
+            case RENEWED -> incarnation = in.fixed64();
             case REPLACED -> install(Entries.decode(in));
         }
     }

@@ -8,6 +8,7 @@ import dev.rondel.crdt.codec.Encoder;
 import dev.rondel.crdt.codec.MalformedException;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** What an entry of the log does. The rules are in {@link Membership} and {@link Catalog}. */
@@ -20,8 +21,8 @@ sealed interface Change {
     static Change decode(Decoder in) {
         int tag = in.u8();
         return switch (tag) {
-            case 0 -> new Join(NodeId.decode(in), in.fixed64(), in.varint());
-            case 1 -> new Leave(NodeId.decode(in));
+            case 0 -> new Join(NodeId.decode(in), in.fixed64(), Profile.decode(in), in.varint());
+            case 1 -> new Leave(Exit.decode(in));
             case 2 -> new Clear();
             case 3 -> new Plan(Ring.decode(in));
             case 4 -> new Commit();
@@ -36,32 +37,38 @@ sealed interface Change {
             case 13 ->
                 new Declare(NodeId.decode(in), in.list(type -> Map.entry(type.bytes(), PropOverrides.decode(type))));
             case 40 -> new SetEntry(in.text(), in.optionalBytes());
+            case 14 -> new Describe(NodeId.decode(in), in.fixed64(), Profile.decode(in));
+            case 15 -> new Down(NodeId.decode(in));
+            case 16 -> new LimitTransfers(in.list(NodeId::decode), in.bool() ? in.smallVarint() : null);
+            case 17 -> Recover.decode(in);
             default -> throw new MalformedException("unknown kind of metadata change " + tag);
         };
     }
 
-    record Join(NodeId node, long incarnation, long ringVersion) implements Change {
+    record Join(NodeId node, long incarnation, Profile profile, long ringVersion) implements Change {
         @Override
         public ClusterState applyTo(ClusterState state) {
-            return state.with(state.membership().join(node, incarnation, ringVersion));
+            return state.with(state.membership()
+                    .join(new Member(node, incarnation, Member.Status.JOINING, profile), ringVersion));
         }
 
         @Override
         public void encode(Encoder out) {
             node.encode(out.u8(0));
-            out.fixed64(incarnation).varint(ringVersion);
+            profile.encode(out.fixed64(incarnation));
+            out.varint(ringVersion);
         }
     }
 
-    record Leave(NodeId node) implements Change {
+    record Leave(Exit exit) implements Change {
         @Override
         public ClusterState applyTo(ClusterState state) {
-            return state.with(state.membership().leave(node));
+            return state.with(state.membership().leave(exit));
         }
 
         @Override
         public void encode(Encoder out) {
-            node.encode(out.u8(1));
+            exit.encode(out.u8(1));
         }
     }
 
@@ -138,6 +145,69 @@ sealed interface Change {
         @Override
         public void encode(Encoder out) {
             node.encode(out.u8(7));
+        }
+    }
+
+    record Describe(NodeId node, long incarnation, Profile profile) implements Change {
+        @Override
+        public ClusterState applyTo(ClusterState state) {
+            return state.with(state.membership().describe(node, incarnation, profile));
+        }
+
+        @Override
+        public void encode(Encoder out) {
+            node.encode(out.u8(14));
+            profile.encode(out.fixed64(incarnation));
+        }
+    }
+
+    record Down(NodeId node) implements Change {
+        @Override
+        public ClusterState applyTo(ClusterState state) {
+            return state.with(state.membership().markDown(node));
+        }
+
+        @Override
+        public void encode(Encoder out) {
+            node.encode(out.u8(15));
+        }
+    }
+
+    record LimitTransfers(List<NodeId> nodes, @Nullable Integer limit) implements Change {
+        @Override
+        public ClusterState applyTo(ClusterState state) {
+            return state.with(state.membership().limitTransfers(nodes, limit));
+        }
+
+        @Override
+        public void encode(Encoder out) {
+            out.u8(16).list(nodes, NodeId::encode).bool(limit != null);
+            if (limit != null) out.varint(limit);
+        }
+    }
+
+    /** See {@link Recovery}. Its ring version is above any that the generation it ends can reach. */
+    record Recover(long lineage, Map<NodeId, Long> survivors, Ring ring) implements Change {
+        static Recover decode(Decoder in) {
+            Map<NodeId, Long> survivors = new TreeMap<>();
+            for (int left = in.count(); left > 0; left--) survivors.put(NodeId.decode(in), in.fixed64());
+            return new Recover(in.varint(), survivors, Ring.decode(in));
+        }
+
+        @Override
+        public ClusterState applyTo(ClusterState state) {
+            return state.inLineage(lineage)
+                    .with(state.membership().recover(survivors, ring).atVersionAbove(lineage));
+        }
+
+        @Override
+        public void encode(Encoder out) {
+            out.u8(17).varint(survivors.size());
+            survivors.forEach((node, incarnation) -> {
+                node.encode(out);
+                out.fixed64(incarnation);
+            });
+            ring.encode(out.varint(lineage));
         }
     }
 

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 public final class Cluster {
     private static final long TICK_MILLIS = 50;
 
+    /** A node with an empty journal may be a member that lost its disk, so it gives its peers time to call on it. */
+    private static final long NEWBORN_MILLIS = 1000;
+
     public interface Listener {
         /** A data message. This node's state is at least as new as the sender's was. */
         default void received(NodeId from, Bytes body) {}
@@ -47,7 +50,12 @@ public final class Cluster {
     private final Declarations declarations;
     private final Admission admission;
     private final Handovers handovers;
+    private final Witness witness;
+    private final Recovery recovery;
     private final List<Listener> listeners = new ArrayList<>();
+    private final boolean isNewborn;
+    private Profile configured = Profile.UNKNOWN;
+    private long readyAtMillis;
     private boolean isStarted;
     private boolean hasLookedAround;
     private boolean isReady;
@@ -63,10 +71,13 @@ public final class Cluster {
         this.loop = loop;
         this.transport = transport;
         log = new AgreedLog(self, ringSize, loop.random(), journal, this::logChanged);
-        peers = new Peers(self, loop, transport, log, new Dispatcher());
+        isNewborn = journal.recovered().isEmpty();
+        witness = new Witness(loop, log);
+        peers = new Peers(self, loop, transport, log, witness, new Dispatcher());
         proposals = new Proposals(self, loop, log, peers);
         declarations = new Declarations(self, log, proposals);
-        admission = new Admission(self, loop, log, peers, proposals, declarations);
+        admission = new Admission(self, loop, log, peers, proposals, declarations, this::profile);
+        recovery = new Recovery(self, loop, log, peers, proposals);
         handovers = new Handovers(self, log, proposals);
     }
 
@@ -82,9 +93,16 @@ public final class Cluster {
         declarations.declare(defaultType, types);
     }
 
+    /** Says, before {@link #start}, how this node is configured, and where its data can be told from an older copy. */
+    public void describe(String rack, int transferLimit, Logbook logbook) {
+        configured = new Profile(rack, 0, transferLimit);
+        witness.keepIn(logbook);
+    }
+
     /** Starts the transport and begins to talk to the members. */
     public void start() {
         isStarted = true;
+        readyAtMillis = loop.nowMillis() + (isNewborn ? NEWBORN_MILLIS : 0);
         transport.start(peers);
         peers.keepLinks(Set.of());
         loop.every(TICK_MILLIS, () -> {
@@ -109,7 +127,7 @@ public final class Cluster {
         return isReady;
     }
 
-    /** Whether this node has handed over its data, and the others know, so that it may stop. */
+    /** Whether this node is no longer a member, and the others know, so that it may stop. */
     public boolean hasLeft() {
         return hasLeft;
     }
@@ -117,6 +135,38 @@ public final class Cluster {
     /** True of this node, and false of a node in another cluster. */
     public boolean isReachable(NodeId node) {
         return peers.isReachable(node);
+    }
+
+    /**
+     * Whether the member may lack writes that it acknowledged or should hold, so that its word alone proves nothing.
+     * It is true from the first message of a node that lost data, before the log knows.
+     */
+    public boolean isFilling(NodeId node) {
+        Member member = state().member(node);
+        return member != null && (state().isFilling(node) || peers.showsLoss(member));
+    }
+
+    /** Whether every reachable member has this node's log, and the log knows of all that they have lost. */
+    public boolean isInStep() {
+        return !peers.isBehind()
+                && state().members().stream()
+                        .allMatch(member ->
+                                !peers.showsLoss(member) && peers.hasReachedIfThere(member.node(), state().epoch()));
+    }
+
+    /** To how many nodes this one may send hints and transfers at once. */
+    public int transferLimit() {
+        return state().membership().transferLimit(self, configured.transferLimit());
+    }
+
+    /** Says what this node has yet to send. Its peers hear of it within a second. */
+    public void announce(Backlog backlog) {
+        peers.announce(backlog);
+    }
+
+    /** Null if the node is unreachable. */
+    public @Nullable Backlog backlogOf(NodeId node) {
+        return peers.backlogOf(node);
     }
 
     /** False while the link's queue is past its bound. Senders of bulk must then wait or shed load. */
@@ -166,18 +216,40 @@ public final class Cluster {
 
     /** Stages a member to leave. */
     public void leave(NodeId member, Consumer<Outcome> reply) {
-        propose(new Change.Leave(member), reply);
+        leave(new Exit(member, null, false), reply);
+    }
+
+    /** Stages a member to leave, be replaced or be removed by force. */
+    public void leave(Exit exit, Consumer<Outcome> reply) {
+        propose(new Change.Leave(exit), reply);
+    }
+
+    /** Lets commits and transfers go on without an unreachable member, until it returns. */
+    public void markDown(NodeId member, Consumer<Outcome> reply) {
+        proposals.submit(
+                state -> {
+                    if (isReachable(member)) throw new RefusedException(member + " is up");
+                    return new Change.Down(member);
+                },
+                reply);
+    }
+
+    /** Overrides the members' configured transfer limit or, given null, restores it. */
+    public void limitTransfers(List<NodeId> members, @Nullable Integer limit, Consumer<Outcome> reply) {
+        propose(new Change.LimitTransfers(members, limit), reply);
+    }
+
+    /** Goes on without a majority that is lost for good. The caller must name exactly the members that cannot vote. */
+    public void recoverFromLostMajority(Set<NodeId> lost, Consumer<Outcome> reply) {
+        recovery.start(lost, reply);
     }
 
     /** Works out {@link ClusterState#plannedRing} for the caller to show. */
     public void plan(Consumer<Outcome> reply) {
-        proposals.submit(
-                state -> new Change.Plan(
-                        state.ring().claimedBy(state.membership().staying())),
-                reply);
+        proposals.submit(state -> new Change.Plan(state.membership().claim(state.usualNVal())), reply);
     }
 
-    /** Makes the planned ring the next ring. Every member must be reachable. */
+    /** Makes the planned ring the next ring. Every member must be reachable, marked down or forced out. */
     public void commit(Consumer<Outcome> reply) {
         propose(new Change.Commit(), reply);
     }
@@ -201,6 +273,10 @@ public final class Cluster {
         proposals.submit(state -> change, reply);
     }
 
+    private Profile profile() {
+        return new Profile(configured.rack(), witness.own().data().id(), configured.transferLimit());
+    }
+
     private void logChanged() {
         handovers.stateChanged();
         proposals.stateChanged();
@@ -213,9 +289,11 @@ public final class Cluster {
         admission.advance();
         declarations.advance();
         handovers.advance();
+        recovery.advance();
         proposals.advance();
         hasLookedAround = hasLookedAround
                 || (!log.isSwitching()
+                        && loop.nowMillis() >= readyAtMillis
                         && peers.hasHeardAll()
                         && !peers.isBehind()
                         && !declarations.isWorthWaitingFor());
@@ -230,7 +308,7 @@ public final class Cluster {
 
     /** Until a member that stays has the entry, deciding it again could need this node's vote. */
     private boolean isDepartureKnown() {
-        return state().membership().departed().contains(log.incarnation())
+        return !log.isSwitching()
                 && state().members().stream().anyMatch(member -> peers.hasReached(member.node(), state().epoch()));
     }
 
@@ -249,13 +327,24 @@ public final class Cluster {
             if (isSameCluster && message instanceof Control.Chosen chosen) {
                 log.learn(chosen.afterEpoch(), chosen.entries());
             } else if (isSameCluster && message instanceof Control.Ask ask) {
-                log.vote(epoch, ask.request(), vote -> peers.send(from, new Control.Vote(epoch, vote)));
+                vote(from, epoch, ask);
             } else if (isSameCluster && message instanceof Control.Vote vote) {
                 proposals.voted(from, vote);
             } else {
+                if (message instanceof Control.History history) recovery.consider(from, history.entries());
                 admission.received(from, isSameCluster, message);
                 advance();
             }
+        }
+
+        private void vote(NodeId proposer, long epoch, Control.Ask ask) {
+            // A peer that has not been heard yet may know that this journal is an old copy.
+            if (!peers.hasHeardAll()) return;
+            log.vote(epoch, ask.request(), vote -> {
+                // So that the proposer would notice the loss of this very vote.
+                peers.greet(proposer);
+                peers.send(proposer, new Control.Vote(epoch, vote));
+            });
         }
 
         @Override

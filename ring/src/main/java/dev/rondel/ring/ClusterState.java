@@ -1,5 +1,7 @@
 package dev.rondel.ring;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rondel.config.BucketId;
 import dev.rondel.config.BucketProps;
 import dev.rondel.config.InvalidPropsException;
@@ -12,13 +14,17 @@ import org.jspecify.annotations.Nullable;
 /** What the members have agreed so far: the fold of the log. Immutable. */
 public final class ClusterState {
     private final long clusterId;
+    private final long lineage;
     private final long epoch;
+    private final List<Member> members;
     private final Membership membership;
     private final Catalog catalog;
 
-    ClusterState(long clusterId, long epoch, Membership membership, Catalog catalog) {
+    ClusterState(long clusterId, long lineage, long epoch, Membership membership, Catalog catalog) {
         this.clusterId = clusterId;
+        this.lineage = lineage;
         this.epoch = epoch;
+        this.members = membership.members();
         this.membership = membership;
         this.catalog = catalog;
     }
@@ -28,6 +34,11 @@ public final class ClusterState {
         return clusterId;
     }
 
+    /** How often the cluster has been recovered from a lost majority. */
+    public long generation() {
+        return lineage >>> Integer.SIZE;
+    }
+
     /** The number of entries in the log. */
     public long epoch() {
         return epoch;
@@ -35,13 +46,14 @@ public final class ClusterState {
 
     /** In name order, with those only staged to join. */
     public List<Member> members() {
-        return membership.members();
+        return members;
     }
 
     public @Nullable Member member(NodeId node) {
         return membership.find(node);
     }
 
+    /** While a next ring is filled, it may still list members that were removed by force. */
     public Ring ring() {
         return membership.ring();
     }
@@ -56,14 +68,52 @@ public final class ClusterState {
         return membership.plannedRing();
     }
 
-    /** Rises when either ring or any n_val changes, and when a member returns without its data. */
+    /** Rises when either ring or any n_val changes, and when a member goes down, returns, loses data or is filled. */
     public long ringVersion() {
         return membership.ringVersion();
     }
 
-    /** The members of {@link #ring} whose transfers {@link #nextRing} still waits for. */
+    /** The members whose transfers are waited for: to a next ring, to filling members, or before they go. */
     public List<NodeId> awaitedTransfers() {
         return membership.awaited();
+    }
+
+    public boolean hasStagedChanges() {
+        return membership.hasStagedChanges();
+    }
+
+    public List<Exit> stagedExits() {
+        return membership.exits();
+    }
+
+    /** The members whose rack is not the one that the ring was planned for. */
+    public List<NodeId> stagedRackChanges() {
+        return membership.rackChanges();
+    }
+
+    /** Whether an operator has said that changes are not to wait for the member. It ends when the member returns. */
+    public boolean isDown(NodeId node) {
+        return membership.isDown(node);
+    }
+
+    /** Whether the log has it that the member must be sent all it is a primary of. Reads ask {@link Cluster#isFilling}. */
+    public boolean isFilling(NodeId node) {
+        return membership.isFilling(node);
+    }
+
+    /** Whether the member is out of the ring, and goes as soon as it has handed over what it still holds. */
+    public boolean isDraining(NodeId node) {
+        return membership.isDraining(node);
+    }
+
+    /** To how many nodes the member may send at once. */
+    public int transferLimit(Member member) {
+        return membership.transferLimit(member.node(), member.profile().transferLimit());
+    }
+
+    /** The n_val of the type {@code default}, which claim serves best. */
+    public int usualNVal() {
+        return requireNonNull(type(BucketId.DEFAULT_TYPE)).props().nVal();
     }
 
     /** Null if the bucket's type is unknown or not active. */
@@ -93,6 +143,20 @@ public final class ClusterState {
                 .toList();
     }
 
+    /** The generation, above a number that tells rival recoveries apart. The higher lineage prevails. */
+    long lineage() {
+        return lineage;
+    }
+
+    /** Whether one log leads to both states. */
+    boolean sharesLogWith(ClusterState other) {
+        return clusterId == other.clusterId && lineage == other.lineage;
+    }
+
+    ClusterState inLineage(long newLineage) {
+        return new ClusterState(clusterId, newLineage, epoch, membership, catalog);
+    }
+
     Membership membership() {
         return membership;
     }
@@ -107,13 +171,14 @@ public final class ClusterState {
     }
 
     ClusterState with(Membership changed) {
-        return changed.equals(membership) ? this : new ClusterState(clusterId, epoch, changed, catalog);
+        return changed.equals(membership) ? this : new ClusterState(clusterId, lineage, epoch, changed, catalog);
     }
 
     ClusterState with(Catalog changed) {
         if (changed.equals(catalog)) return this;
         boolean movesData = changed.nValChanges() != catalog.nValChanges();
-        return new ClusterState(clusterId, epoch, movesData ? membership.atNextVersion() : membership, changed);
+        return new ClusterState(
+                clusterId, lineage, epoch, movesData ? membership.atVersionAbove(0) : membership, changed);
     }
 
     /** The state that the change leads to, at the same epoch; this very state if it alters nothing. */
@@ -133,6 +198,6 @@ public final class ClusterState {
         } catch (RefusedException e) {
             result = this;
         }
-        return new ClusterState(clusterId, epoch + 1, result.membership, result.catalog);
+        return new ClusterState(clusterId, result.lineage, epoch + 1, result.membership, result.catalog);
     }
 }

@@ -7,6 +7,7 @@ import dev.rondel.crdt.codec.MalformedException;
 import dev.rondel.ring.paxos.Register;
 import dev.rondel.ring.paxos.Request;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The messages by which nodes agree on metadata. Each travels under a header with its sender's cluster and epoch. */
 sealed interface Control {
@@ -16,7 +17,13 @@ sealed interface Control {
     static Control decode(Decoder in) {
         int tag = in.u8();
         return switch (tag) {
-            case 0 -> new Hello(in.bool());
+            case 0 ->
+                new Hello(
+                        in.varint(),
+                        in.bool(),
+                        Backlog.decode(in),
+                        Trail.Pair.decode(in),
+                        in.bool() ? Trail.Pair.decode(in) : null);
             case 1 -> new Chosen(in.varint(), Entries.decode(in));
             case 2 -> new Ask(Request.decode(in));
             case 3 -> new Vote(in.varint(), Register.decode(in));
@@ -28,11 +35,21 @@ sealed interface Control {
         };
     }
 
-    /** Shows the sender's epoch, and whether it is a voter whose log lists the receiver. */
-    record Hello(boolean claimsYou) implements Control {
+    /**
+     * Shows where the sender stands.
+     *
+     * @param serial rises with each greeting of one process
+     * @param claimsYou whether the sender is a voter whose log lists the receiver
+     * @param yours what the sender last saw of the receiver
+     */
+    record Hello(long serial, boolean claimsYou, Backlog backlog, Trail.Pair mine, Trail.@Nullable Pair yours)
+            implements Control {
         @Override
         public void encode(Encoder out) {
-            out.u8(0).bool(claimsYou);
+            backlog.encode(out.u8(0).varint(serial).bool(claimsYou));
+            mine.encode(out);
+            out.bool(yours != null);
+            if (yours != null) yours.encode(out);
         }
     }
 

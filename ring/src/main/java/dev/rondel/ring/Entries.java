@@ -29,8 +29,9 @@ final class Entries {
     static ClusterState fold(List<Bytes> entries) {
         Decoder in = new Decoder(entries.get(0));
         long clusterId = in.fixed64();
-        Membership founder = Membership.foundedBy(NodeId.decode(in), in.fixed64(), in.smallVarint());
-        ClusterState state = new ClusterState(clusterId, 1, founder, Catalog.INITIAL);
+        Member founder = new Member(NodeId.decode(in), in.fixed64(), Member.Status.VALID, Profile.UNKNOWN);
+        ClusterState state =
+                new ClusterState(clusterId, 0, 1, new Membership(founder, in.smallVarint()), Catalog.INITIAL);
         for (Bytes entry : entries.subList(1, entries.size())) state = apply(state, entry);
         return state;
     }

@@ -3,16 +3,16 @@ package dev.rondel.ring;
 /**
  * A node as the log knows it.
  *
- * @param incarnation names the node's journal, so a node that lost its disk has a new one
+ * @param incarnation names the node's journal, so a node that lost any of it has a new one
  */
-public record Member(NodeId node, long incarnation, Status status) {
+public record Member(NodeId node, long incarnation, Status status, Profile profile) {
     public enum Status {
         /** Staged to join. It serves clients, but owns nothing and has no vote. */
         JOINING,
         VALID,
         /** Staged to leave. */
         LEAVING,
-        /** Its leave is committed, and it is handing over its data. */
+        /** Its leave is committed. It gives up its partitions, and then whatever else it holds. */
         EXITING
     }
 
@@ -20,12 +20,11 @@ public record Member(NodeId node, long incarnation, Status status) {
         return status != Status.JOINING;
     }
 
-    /** Whether a plan would change this member. */
-    public boolean isStaged() {
-        return status == Status.JOINING || status == Status.LEAVING;
+    boolean isStaying() {
+        return status == Status.JOINING || status == Status.VALID;
     }
 
     Member with(Status newStatus) {
-        return new Member(node, incarnation, newStatus);
+        return new Member(node, incarnation, newStatus, profile);
     }
 }

@@ -85,16 +85,16 @@ final class Proposals {
     }
 
     boolean canReachQuorum() {
-        return isQuorum(peers::isReachable);
+        return isQuorum(peers::canVote);
     }
 
     void stateChanged() {
-        boolean isSameCluster = log.state().clusterId() == state.clusterId();
+        boolean isSameCluster = log.state().sharesLogWith(state);
         if (isSameCluster && log.state().epoch() == state.epoch()) return;
         Wish wish = wishes.peek();
         if (!isSameCluster) {
-            Outcome moved = new Outcome(Outcome.Kind.UNAVAILABLE, "This node has moved to another cluster; try again");
-            while (!wishes.isEmpty()) answer(wishes.remove().reply, moved);
+            for (Wish each : wishes) answer(each.reply, failure(each, "This node has taken on another log"));
+            wishes.clear();
         } else if (wish != null && wish.entry != null) {
             if (wish.entry.equals(log.since(state.epoch()).get(0))) spread(wishes.remove(), state.epoch() + 1);
             wish.entry = null;
@@ -126,6 +126,8 @@ final class Proposals {
     void voted(NodeId voter, Control.Vote vote) {
         Proposer<NodeId> current = proposer;
         if (current == null || vote.afterEpoch() != state.epoch() || log.length() != state.epoch()) return;
+        Member member = state.member(voter);
+        if (member == null || !peers.canVote(member)) return;
         switch (current.answered(voter, vote.register())) {
             case WAIT -> {}
             case SEND -> {
@@ -172,7 +174,15 @@ final class Proposals {
         String cause = hasMembersFor(wish)
                 ? "The members did not agree in time"
                 : "%s must be reachable for this change, and these are not: %s"
-                        .formatted(wish.needsAllMembers ? "Every member" : "A majority of the members", unreachable());
+                        .formatted(
+                                wish.needsAllMembers
+                                        ? "Every member that is not marked `down`"
+                                        : "A majority of the members",
+                                missingFor(wish));
+        return failure(wish, cause);
+    }
+
+    private static Outcome failure(Wish wish, String cause) {
         return wish.isOffered
                 ? new Outcome(Outcome.Kind.UNKNOWN, cause + ". The change may yet take effect")
                 : new Outcome(Outcome.Kind.UNAVAILABLE, cause + ". Nothing was changed");
@@ -188,7 +198,7 @@ final class Proposals {
         // Those who have lost most often bid highest, so that nobody starves.
         highestRound = Math.max(highestRound, wish == null ? 0 : wish.racesLost) + 1;
         Ballot ballot = new Ballot(highestRound, loop.random().nextLong());
-        return new Proposer<>(ballot, wanted, voters -> isQuorum(voters::contains));
+        return new Proposer<>(ballot, wanted, voters -> isQuorum(member -> voters.contains(member.node())));
     }
 
     private void ask(Proposer<NodeId> asking) {
@@ -208,31 +218,33 @@ final class Proposals {
      * of two take back a wiped member. Such a half meets every majority. It also meets any other such half, as two
      * proposing voters cannot each have outlived the other.
      */
-    private boolean isQuorum(Predicate<NodeId> agrees) {
+    private boolean isQuorum(Predicate<Member> agrees) {
         int lead = 0;
         boolean restAreLost = true;
         for (Member member : state.members()) {
             if (!member.isVoter()) continue;
             boolean isLost = lostIncarnations.contains(member.incarnation());
-            boolean counts = !isLost && agrees.test(member.node());
+            boolean counts = !isLost && agrees.test(member);
             lead += counts ? 1 : -1;
             restAreLost &= counts || isLost;
         }
         return lead > 0 || (lead == 0 && restAreLost && state.isVoter(self, log.incarnation()));
     }
 
-    private boolean isUpToDate() {
-        return !log.isSwitching() && log.length() == state.epoch() && !peers.isBehind();
+    boolean isUpToDate() {
+        return peers.hasHeardAll() && !log.isSwitching() && log.length() == state.epoch() && !peers.isBehind();
     }
 
     private boolean hasMembersFor(Wish wish) {
-        return canReachQuorum() && (!wish.needsAllMembers || unreachable().isEmpty());
+        return canReachQuorum() && (!wish.needsAllMembers || missingFor(wish).isEmpty());
     }
 
-    private List<NodeId> unreachable() {
+    private List<NodeId> missingFor(Wish wish) {
+        List<NodeId> needed = state.membership().neededForCommit();
         return state.members().stream()
+                .filter(member -> !peers.canVote(member))
                 .map(Member::node)
-                .filter(node -> !peers.isReachable(node))
+                .filter(node -> !wish.needsAllMembers || !canReachQuorum() || needed.contains(node))
                 .toList();
     }
 
@@ -243,11 +255,7 @@ final class Proposals {
     /** The caller's next request may go to any node, so it waits until they all know of its change. */
     private boolean hasSpread(Spreading change) {
         return loop.nowMillis() >= change.untilMillis()
-                || state.members().stream()
-                        .map(Member::node)
-                        .allMatch(node -> node.equals(self)
-                                || !peers.isReachable(node)
-                                || peers.hasReached(node, change.epoch()));
+                || state.members().stream().allMatch(member -> peers.hasReachedIfThere(member.node(), change.epoch()));
     }
 
     private void answer(Consumer<Outcome> reply, Outcome outcome) {

@@ -1,12 +1,15 @@
 package dev.rondel.ring;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.codec.Encoder;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -14,15 +17,18 @@ import org.jspecify.annotations.Nullable;
 public final class Ring {
     private static final int MIN_SIZE = 8;
     private static final int MAX_SIZE = 1024;
+    private static final int MAX_READY_PREFIX = 8;
 
     private final List<NodeId> members;
     // prefixes.get(p).get(n) is the first n nodes of partition p, made once so that requests allocate nothing.
     private final List<List<List<NodeId>>> prefixes;
+    private final List<List<NodeId>> lists;
     private final int shift;
 
     Ring(List<List<NodeId>> preferenceLists) {
         members = preferenceLists.get(0).stream().sorted().toList();
-        prefixes = preferenceLists.stream().map(Ring::prefixesOf).toList();
+        lists = preferenceLists.stream().map(List::copyOf).toList();
+        prefixes = lists.stream().map(Ring::prefixesOf).toList();
         shift = Long.SIZE - Integer.numberOfTrailingZeros(preferenceLists.size());
     }
 
@@ -33,11 +39,6 @@ public final class Ring {
                     "ring size %d is not a power of two from %d to %d".formatted(size, MIN_SIZE, MAX_SIZE));
         }
         return new Ring(Collections.nCopies(size, List.of(owner)));
-    }
-
-    /** A balanced ring for these members that differs little from this one. */
-    public Ring claimedBy(Collection<NodeId> newMembers) {
-        return new Claim(this, newMembers).ring();
     }
 
     public int size() {
@@ -55,12 +56,15 @@ public final class Ring {
 
     /** Every member once: the primaries, then the fallbacks in the order they stand in. */
     public List<NodeId> preferenceList(int partition) {
-        return primaries(partition, members.size());
+        return lists.get(partition);
     }
 
     /** The first {@code nVal} of the preference list, or all of it in a smaller cluster. */
     public List<NodeId> primaries(int partition, int nVal) {
-        return prefixes.get(partition).get(Math.min(nVal, members.size()));
+        int length = Math.min(nVal, members.size());
+        return length <= MAX_READY_PREFIX
+                ? prefixes.get(partition).get(length)
+                : lists.get(partition).subList(0, length);
     }
 
     /** How many partitions have the node as a primary. */
@@ -90,24 +94,23 @@ public final class Ring {
 
     void encode(Encoder out) {
         out.list(members, NodeId::encode).varint(size());
-        for (int partition = 0; partition < size(); partition++) {
-            out.list(preferenceList(partition), (node, to) -> to.varint(Collections.binarySearch(members, node)));
-        }
+        Map<NodeId, Integer> numbers = new HashMap<>();
+        members.forEach(node -> numbers.put(node, numbers.size()));
+        for (List<NodeId> list : lists) out.list(list, (node, to) -> to.varint(requireNonNull(numbers.get(node))));
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Ring that && prefixes.equals(that.prefixes);
+        return other instanceof Ring that && lists.equals(that.lists);
     }
 
     @Override
     public int hashCode() {
-        return prefixes.hashCode();
+        return lists.hashCode();
     }
 
-    private static List<List<NodeId>> prefixesOf(List<NodeId> nodes) {
-        List<NodeId> all = List.copyOf(nodes);
-        return IntStream.rangeClosed(0, all.size())
+    private static List<List<NodeId>> prefixesOf(List<NodeId> all) {
+        return IntStream.rangeClosed(0, Math.min(all.size(), MAX_READY_PREFIX))
                 .mapToObj(length -> all.subList(0, length))
                 .toList();
     }

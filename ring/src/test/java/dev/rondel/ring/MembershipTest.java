@@ -64,7 +64,7 @@ class MembershipTest {
         first.succeed(Cluster::plan);
         newcomer.loop.crash();
         sim.await("it is missed", () -> !first.cluster.isReachable(newcomer.id));
-        assertThat(first.ask(Cluster::commit).message()).contains("Every member", "n3@host");
+        assertThat(first.ask(Cluster::commit).message()).contains("Every member that is not marked `down`", "n3@host");
     }
 
     @Test

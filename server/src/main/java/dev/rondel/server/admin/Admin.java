@@ -19,6 +19,7 @@ public final class Admin {
     private final TypeReports types;
     private final RingReports ring;
     private final NodeReports node;
+    private final MemberCommands members;
 
     public Admin(
             Cluster cluster,
@@ -28,6 +29,7 @@ public final class Admin {
         this.cluster = cluster;
         this.types = new TypeReports(cluster);
         this.ring = new RingReports(cluster, gossip);
+        this.members = new MemberCommands(cluster);
         this.node = new NodeReports(cluster, transfers, stats);
     }
 
@@ -43,7 +45,7 @@ public final class Admin {
         action.run(done);
     }
 
-    private interface Action {
+    interface Action {
         void run(Consumer<Result> done);
     }
 
@@ -69,13 +71,13 @@ public final class Admin {
                         reply -> cluster.join(other, reply),
                         "Success: staged join request for '%s' to '%s'".formatted(cluster.self(), other));
             }
-            case LEAVE -> {
-                NodeId leaver = args.isEmpty() ? cluster.self() : NodeId.parse(first);
-                yield change(
-                        reply -> cluster.leave(leaver, reply),
-                        "Success: staged leave request for '%s'".formatted(leaver));
-            }
-            case PLAN -> ring.hasStagedChanges() ? change(cluster::plan, ring::plan) : report(ring.plan());
+            case LEAVE, REPLACE -> members.exit(args, false);
+            case FORCE_REMOVE, FORCE_REPLACE -> members.exit(args, true);
+            case RECOVER -> members.recover(args);
+            case DOWN -> members.down(first);
+            case TRANSFER_LIMIT -> members.transferLimit(args);
+            case HANDOFF_SUMMARY -> report(members.handoffSummary());
+            case PLAN -> cluster.state().hasStagedChanges() ? change(cluster::plan, ring::plan) : report(ring.plan());
             case COMMIT -> change(cluster::commit, "Cluster changes committed");
             case CLEAR -> change(cluster::clear, "Cleared staged cluster changes");
             case CLUSTER_STATUS -> report(ring.clusterStatus());
@@ -92,11 +94,11 @@ public final class Admin {
         return done -> done.accept(result);
     }
 
-    private static Action change(Consumer<Consumer<Outcome>> request, String success) {
+    static Action change(Consumer<Consumer<Outcome>> request, String success) {
         return change(request, () -> Result.message(success));
     }
 
-    private static Action change(Consumer<Consumer<Outcome>> request, Supplier<Result> success) {
+    static Action change(Consumer<Consumer<Outcome>> request, Supplier<Result> success) {
         return done -> request.accept(
                 outcome -> done.accept(outcome.isDone() ? success.get() : Result.error(outcome.message())));
     }

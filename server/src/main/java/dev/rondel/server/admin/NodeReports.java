@@ -39,8 +39,11 @@ final class NodeReports {
         // Scripts wait for Riak's words for "none", so those must not appear while another member is moving data.
         List<NodeId> senders = cluster.state().awaitedTransfers();
         for (NodeId sender : senders) lines.add("'%s' has yet to finish its ownership transfers".formatted(sender));
+        List<String> layers = cluster.unfinishedHandovers();
+        if (!layers.isEmpty()) lines.add("This node is handing over " + layers);
         if (lines.isEmpty()) lines.add("No transfers active");
-        return Result.of(true, lines, Map.of("transfers", rows, "awaited", RingReports.names(senders)));
+        return Result.of(
+                true, lines, Map.of("transfers", rows, "awaited", RingReports.names(senders), "handing_over", layers));
     }
 
     Result status() {

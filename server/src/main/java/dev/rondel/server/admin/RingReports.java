@@ -1,8 +1,5 @@
 package dev.rondel.server.admin;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.rondel.config.BucketId;
 import dev.rondel.ring.Cluster;
 import dev.rondel.ring.ClusterState;
 import dev.rondel.ring.Member;
@@ -19,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What the admin commands show of the members and the ring. Shares are counted at the default type's n_val. */
 final class RingReports {
-    private static final String RULE = "-".repeat(79);
+    static final String RULE = "-".repeat(79);
 
     private final Cluster cluster;
     private final Supplier<List<Gossip.Member>> gossip;
@@ -27,10 +24,6 @@ final class RingReports {
     RingReports(Cluster cluster, Supplier<List<Gossip.Member>> gossip) {
         this.cluster = cluster;
         this.gossip = gossip;
-    }
-
-    boolean hasStagedChanges() {
-        return state().members().stream().anyMatch(Member::isStaged);
     }
 
     Result memberStatus() {
@@ -42,18 +35,20 @@ final class RingReports {
         int width = state().members().stream()
                 .mapToInt(member -> member.node().toString().length())
                 .reduce("node".length(), Math::max);
-        String format = "%-" + width + "s  %-7s  %-5s  %6s  %7s  %s";
+        String format = "%-" + width + "s  %-7s  %-5s  %6s  %7s  %-11s  %s";
         List<String> lines = new ArrayList<>(List.of("---- Cluster Status ----", "Ring ready: " + isReady(), ""));
-        lines.add(format.formatted("node", "status", "avail", "ring", "pending", "gossip"));
+        lines.add(format.formatted("node", "status", "avail", "ring", "pending", "gossip", "rack"));
         for (Member member : state().members()) {
             NodeId node = member.node();
             lines.add(format.formatted(
-                    node,
-                    word(member),
-                    cluster.isReachable(node) ? "up" : "down!",
-                    percent(state().ring(), node),
-                    percent(state().nextRing(), node),
-                    gossipOf(node)));
+                            node,
+                            word(member),
+                            cluster.isReachable(node) ? "up" : "down!",
+                            percent(state().ring(), node),
+                            percent(state().nextRing(), node),
+                            gossipOf(node),
+                            member.profile().rack())
+                    .strip());
         }
         return Result.of(true, lines, Map.of("ring_ready", isReady(), "members", memberRows(state().nextRing())));
     }
@@ -65,12 +60,18 @@ final class RingReports {
         List<String> lines = List.of(
                 heading("Ring"),
                 "Ring Size:  " + state().ring().size(),
+                "Generation: " + state().generation(),
                 "Ring Ready: " + isReady(),
                 "",
                 heading("Ownership Handoff"),
-                state().nextRing() == null
+                awaited.isEmpty()
                         ? "No pending changes."
-                        : "%d vnodes are moving. Waiting on: %s".formatted(moves, awaited),
+                        : "%s. Waiting on: %s"
+                                .formatted(
+                                        state().nextRing() == null
+                                                ? "Members are being filled or emptied"
+                                                : moves + " vnodes are moving",
+                                        awaited),
                 "",
                 heading("Unreachable Nodes"),
                 unreachable.isEmpty()
@@ -80,11 +81,18 @@ final class RingReports {
                 true,
                 lines,
                 Map.of(
-                        "ring_size", state().ring().size(),
-                        "ring_ready", isReady(),
-                        "pending_moves", moves,
-                        "awaited", awaited,
-                        "unreachable", unreachable));
+                        "ring_size",
+                        state().ring().size(),
+                        "ring_ready",
+                        isReady(),
+                        "generation",
+                        state().generation(),
+                        "pending_moves",
+                        moves,
+                        "awaited",
+                        awaited,
+                        "unreachable",
+                        unreachable));
     }
 
     Result ringReady() {
@@ -92,8 +100,8 @@ final class RingReports {
                 names(state().members().stream().map(Member::node).toList());
         String line;
         if (isReady()) line = "TRUE All nodes agree on the ring " + members;
-        else if (unreachable().isEmpty()) line = "FALSE This node has not caught up with the others";
-        else line = "FALSE " + unreachable() + " down. All nodes need to be up to check.";
+        else if (missed().isEmpty()) line = "FALSE Some nodes have not caught up with the others";
+        else line = "FALSE " + missed() + " down. All nodes need to be up to check.";
         return Result.of(
                 isReady(),
                 List.of(line),
@@ -101,33 +109,14 @@ final class RingReports {
     }
 
     Result plan() {
-        Ring planned = state().plannedRing();
-        List<String> lines = new ArrayList<>(List.of(heading("Staged Changes"), "Action         Details(s)", RULE));
-        List<Map<String, ?>> changes = new ArrayList<>();
-        for (Member member : state().members()) {
-            if (!member.isStaged()) continue;
-            String action = member.status() == Member.Status.JOINING ? "join" : "leave";
-            lines.add("%-14s '%s'".formatted(action, member.node()));
-            changes.add(Map.of("action", action, "node", member.node().toString()));
-        }
-        Map<String, ?> fields = Map.of("changes", changes, "members", memberRows(planned), "moves", movesTo(planned));
-        if (changes.isEmpty()) return Result.of(true, List.of("There are no staged changes"), fields);
-        if (planned == null) return Result.error("The staged changes have changed; run `cluster plan` again");
-        lines.addAll(List.of(RULE, ""));
-        lines.addAll(membershipTable("Membership, now and after the commit", state().ring(), planned));
-        lines.addAll(List.of("", "Transfers resulting from cluster changes: " + movesTo(planned)));
-        if (planned.members().size() < nVal()) {
-            lines.add("WARNING: with fewer nodes than n_val (%d), each key has only one replica for each node"
-                    .formatted(nVal()));
-        }
-        return Result.of(true, lines, fields);
+        return new PlanReport(state(), this).result();
     }
 
     static List<String> names(List<NodeId> nodes) {
         return nodes.stream().map(NodeId::toString).toList();
     }
 
-    private List<String> membershipTable(String title, Ring now, @Nullable Ring pending) {
+    List<String> membershipTable(String title, Ring now, @Nullable Ring pending) {
         List<String> lines = new ArrayList<>(List.of(heading(title), "Status     Ring    Pending    Node", RULE));
         for (Member member : state().members()) {
             NodeId node = member.node();
@@ -145,7 +134,7 @@ final class RingReports {
         return lines;
     }
 
-    private List<Map<String, ?>> memberRows(@Nullable Ring pending) {
+    List<Map<String, ?>> memberRows(@Nullable Ring pending) {
         List<Map<String, ?>> rows = new ArrayList<>();
         for (Member member : state().members()) {
             NodeId node = member.node();
@@ -153,6 +142,7 @@ final class RingReports {
             row.put("node", node.toString());
             row.put("status", word(member));
             row.put("reachable", cluster.isReachable(node));
+            row.put("rack", member.profile().rack());
             row.put("gossip", gossipOf(node));
             row.put("ring_percent", share(state().ring(), node));
             row.put("pending_percent", pending == null ? null : share(pending, node));
@@ -170,7 +160,15 @@ final class RingReports {
     }
 
     private boolean isReady() {
-        return cluster.isReady() && unreachable().isEmpty();
+        return cluster.isReady() && missed().isEmpty() && cluster.isInStep();
+    }
+
+    /** The unreachable members that no operator has marked down. */
+    private List<NodeId> missed() {
+        return state().members().stream()
+                .map(Member::node)
+                .filter(node -> !cluster.isReachable(node) && !state().isDown(node))
+                .toList();
     }
 
     private List<String> unreachable() {
@@ -186,7 +184,7 @@ final class RingReports {
                 .count();
     }
 
-    private int movesTo(@Nullable Ring next) {
+    int movesTo(@Nullable Ring next) {
         return next == null ? 0 : state().ring().movesTo(next, nVal()).size();
     }
 
@@ -201,18 +199,20 @@ final class RingReports {
     }
 
     private int nVal() {
-        return requireNonNull(state().type(BucketId.DEFAULT_TYPE)).props().nVal();
+        return state().usualNVal();
     }
 
     private ClusterState state() {
         return cluster.state();
     }
 
-    private static String word(Member member) {
+    private String word(Member member) {
+        if (state().isDown(member.node())) return "down";
+        if (member.status() == Member.Status.VALID && cluster.isFilling(member.node())) return "filling";
         return member.status().name().toLowerCase(Locale.ROOT);
     }
 
-    private static String heading(String title) {
+    static String heading(String title) {
         int left = (RULE.length() - title.length() - 2) / 2;
         return "=".repeat(left) + " " + title + " " + "=".repeat(RULE.length() - title.length() - 2 - left);
     }

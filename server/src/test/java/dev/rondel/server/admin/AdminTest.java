@@ -87,7 +87,9 @@ class AdminTest {
         assertThat(a.say("cluster commit")).isEqualTo("Cluster changes committed");
         assertThat(a.say("member-status").lines()).contains("valid     100.0%     50.0%    'a@host'");
         assertThat(a.say("ring-status")).contains("8 vnodes are moving. Waiting on: [a@host]");
-        assertThat(a.say("transfers")).isEqualTo("'a@host' has yet to finish its ownership transfers");
+        assertThat(a.say("transfers").lines())
+                .containsExactly(
+                        "'a@host' has yet to finish its ownership transfers", "This node is handing over [values]");
 
         a.finishTransfers();
         assertThat(b.say("ring-status").lines()).contains("Ring Ready: true", "No pending changes.");

@@ -1,5 +1,7 @@
 package dev.rondel.vnode.protocol;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rondel.crdt.CausalContext;
 import dev.rondel.ring.NodeId;
 import dev.rondel.vnode.Counts;
@@ -43,6 +45,11 @@ final class Forward {
         boolean isFit =
                 nodes.primaries().contains(site.self()) || nodes.primaries().isEmpty();
         if (isFit && candidates.remove(site.self())) candidates.push(site.self());
+        // A primary that is filling would judge the update by a value that it may not have yet.
+        for (NodeId primary : nodes.primaries()) {
+            if (!site.cluster().isFilling(requireNonNull(candidates.peek()))) break;
+            if (!site.cluster().isFilling(primary) && candidates.remove(primary)) candidates.push(primary);
+        }
         tryNext(candidates);
     }
 

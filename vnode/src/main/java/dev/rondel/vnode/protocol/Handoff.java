@@ -81,7 +81,7 @@ final class Handoff {
         if (!site.cluster().hasRoom(target)) return "room on the link to " + target;
         long running =
                 passes.values().stream().filter(pass -> pass.inFlight > 0).count();
-        return pass(target).inFlight == 0 && running >= site.settings().transferLimit()
+        return pass(target).inFlight == 0 && running >= site.cluster().transferLimit()
                 ? "a turn under the transfer limit"
                 : null;
     }
@@ -120,7 +120,8 @@ final class Handoff {
         } else {
             parts.attempt(
                     id,
-                    () -> Vnode.forRepair(parts.values().open(id).copy()),
+                    // Several nodes may owe the target this key. It asks for the rows only if it lacks them.
+                    () -> parts.values().open(id).copy().withoutRows(),
                     Reply.of(copy -> offer(id, hint, copy, reply), reply::failed));
         }
     }
@@ -144,6 +145,7 @@ final class Handoff {
 
     private Done delivered(ValueId id, Hints.Hint hint, Copy sent) {
         if (!hints.isCurrent(hint)) return Done.DONE;
+        if (!site.keepers(id).contains(hint.target())) return redirect(id, hint);
         Batch batch = new Batch();
         hints.remove(batch, hint);
         if (site.isKeeper(id) || hints.hasOthers(hint)) site.store().write(batch);

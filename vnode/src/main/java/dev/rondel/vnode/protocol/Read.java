@@ -40,6 +40,7 @@ final class Read {
     private final Reply<List<Answer>> reply;
     private final long ringVersion;
     private final Preference nodes;
+    private final Trust trust;
     private final Deque<NodeId> unasked;
     private final List<Answer> answers = new ArrayList<>();
     private @Nullable Copy local;
@@ -67,6 +68,7 @@ final class Read {
         this.reply = reply;
         ringVersion = site.ringVersion();
         nodes = Preference.reachable(site, id, options.nVal(), options.sloppy());
+        trust = new Trust(site, id, options);
         unasked = new ArrayDeque<>(nodes.size());
     }
 
@@ -114,10 +116,11 @@ final class Read {
                 Math.max(r() - counted(false), nodes.cap(options.pr()) - counted(true)),
                 options.nodeConfirms() - answers.size());
         if (lacking <= 0 && !includesWhatWasAskedFor()) lacking = 1;
-        if (lacking <= 0 && isAbsenceInDoubt()) lacking = 1;
+        boolean wantsMore = trust.wantsMore(unasked.size() + awaited - overdue, overdue);
+        if (lacking <= 0 && (wantsMore || isAbsenceInDoubt())) lacking = 1;
         if (lacking <= 0) finish(null);
         else if (site.loop().nowMillis() >= deadline) finish(Failure.of(Failure.Reason.TIMEOUT));
-        else if (givesUpEarly() || (unasked.isEmpty() && awaited == 0)) finish(shortfall());
+        else if ((givesUpEarly() && !wantsMore) || (unasked.isEmpty() && awaited == 0)) finish(shortfall());
         else while (awaited - overdue < lacking && !unasked.isEmpty()) ask(unasked.pop());
     }
 
@@ -161,8 +164,9 @@ final class Read {
     private void finish(@Nullable Failure failure) {
         done = true;
         repair.consider(id, answers);
-        if (failure == null) reply.ok(answers);
-        else reply.failed(failure);
+        Failure objection = failure == null ? trust.objection() : failure;
+        if (objection == null) reply.ok(answers);
+        else reply.failed(objection);
     }
 
     static CausalContext unionOf(List<Answer> answers) {
@@ -215,6 +219,7 @@ final class Read {
                                 Copy copy = differing.orElseGet(() -> requireNonNull(known));
                                 if (node.equals(site.self())) local = copy;
                                 answers.add(new Answer(node, nodes.primaries().contains(node), copy));
+                                trust.add(answers.get(answers.size() - 1));
                                 settle();
                             }
 
