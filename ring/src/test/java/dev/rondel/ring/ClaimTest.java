@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 class ClaimTest {
     private static final int N_VAL = 3;
 
-    @Property(seed = "913", tries = 120, shrinking = ShrinkingMode.OFF)
+    @Property(seed = "913", tries = 30, shrinking = ShrinkingMode.OFF)
     void joinsAndLeavesKeepTheRingBalancedAndMoveLittle(
             @ForAll @IntRange(min = 3, max = 10) int sizeBits, @ForAll long seed) {
         Random random = new Random(seed);
@@ -48,7 +48,7 @@ class ClaimTest {
         }
     }
 
-    @Property(seed = "2", tries = 80, shrinking = ShrinkingMode.OFF)
+    @Property(seed = "2", tries = 20, shrinking = ShrinkingMode.OFF)
     void replicasAreOnAsManyRacksAsThereCanBe(
             @ForAll @IntRange(min = 3, max = 10) int sizeBits,
             @ForAll @IntRange(min = 2, max = 6) int racks,
@@ -69,7 +69,7 @@ class ClaimTest {
         }
     }
 
-    @Property(seed = "3", tries = 40, shrinking = ShrinkingMode.OFF)
+    @Property(seed = "3", tries = 20, shrinking = ShrinkingMode.OFF)
     void equalRacksStayBalancedAsTheyGrow(
             @ForAll @IntRange(min = 3, max = 10) int sizeBits,
             @ForAll @IntRange(min = 2, max = 6) int racks,

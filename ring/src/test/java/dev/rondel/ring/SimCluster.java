@@ -91,7 +91,8 @@ final class SimCluster {
         @Override
         public void stateChanged() {
             String mine = describe(state());
-            String first = agreed.computeIfAbsent(List.of(state().clusterId(), state().epoch()), epoch -> mine);
+            String first = agreed.computeIfAbsent(
+                    List.of(state().clusterId(), state().lineage(), state().epoch()), epoch -> mine);
             assertThat(mine).as("%s at epoch %d", id, state().epoch()).isEqualTo(first);
             if (finishesTransfers) handover.finished(state().ringVersion());
         }

@@ -17,7 +17,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** The writing workloads of {@code rondel bench}, all at once and in the background, through every node. */
 final class Load implements AutoCloseable {
-    private static final int IN_FLIGHT = 30;
+    static final int IN_FLIGHT = 30;
     private static final int KEYS = 50;
 
     private final Driver driver = new Driver(IN_FLIGHT, line -> {});

@@ -14,6 +14,14 @@ public final class SimJournal {
     private final List<Bytes> written = new ArrayList<>();
     private int synced;
 
+    /** The file as it is now. */
+    public SimJournal copy() {
+        SimJournal copy = new SimJournal();
+        copy.written.addAll(written);
+        copy.synced = synced;
+        return copy;
+    }
+
     /** Opens the file for a new run. Of the events that the last run had not synced, only some first few remain. */
     public Journal open(SimLoop loop) {
         synced = loop.random().nextInt(synced, written.size() + 1);

@@ -139,6 +139,13 @@ class AdminTest {
             bucket-type create any                         | reserved
             bucket-type status t                           | t is not an existing bucket type
             bucket-type activate                           | write: bucket-type activate TYPE
+            cluster force-remove x@host                    | x@host is not a member
+            cluster force-remove a@host                    | no member would be left
+            cluster replace a@host b@host                  | run `cluster join` on it first
+            cluster unsafe-recover-lost-majority b@host    | A majority of the members is reachable
+            down a@host                                    | a@host is up
+            transfer-limit a@host                          | a number from 0 to 9999
+            transfer-limit x@host 3                        | x@host is not a member
             cluster join nobody                            | not a node name
             member-stats                                   | did you mean member-status?
             """)

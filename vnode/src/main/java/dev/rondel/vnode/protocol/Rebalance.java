@@ -8,6 +8,7 @@ import dev.rondel.crdt.codec.Encoder;
 import dev.rondel.ring.Backlog;
 import dev.rondel.ring.Cluster;
 import dev.rondel.ring.ClusterState;
+import dev.rondel.ring.Member;
 import dev.rondel.ring.NodeId;
 import dev.rondel.storage.Batch;
 import dev.rondel.vnode.local.Note;
@@ -64,6 +65,9 @@ final class Rebalance {
             keys.clear();
             receivers.clear();
         }
+        Member me = state().member(site.self());
+        // A newcomer keeps what it brought until its join is committed, as that may yet be cleared.
+        if (me == null || !me.isVoter()) return;
         if (!isStepping && partitionsToScan() > 0) step();
         List<NodeId> targets = parts.hints().targets();
         if (!isStepping && partitionsToScan() == 0) {
