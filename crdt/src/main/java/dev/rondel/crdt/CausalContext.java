@@ -108,7 +108,7 @@ public final class CausalContext {
     }
 
     /** The least plain version vector that covers this: one entry for each actor, however many gaps there are. */
-    CausalContext withoutGaps() {
+    public CausalContext withoutGaps() {
         List<Span> filled = new ArrayList<>();
         for (Span span : spans) append(filled, new Span(span.actor, 1, span.last));
         return new CausalContext(filled);

@@ -160,14 +160,27 @@ public final class Draft {
     }
 
     private Effect counted(Effect effect) {
-        bytes += effect.path().length()
+        bytes += bytesOf(effect);
+        checkLimits(effects.size(), bytes);
+        return effect;
+    }
+
+    /** Refuses an update that was drafted in parts if it could not have been drafted whole. */
+    public static void checkLimits(List<Effect> effects) {
+        checkLimits(
+                effects.size() - 1, effects.stream().mapToLong(Draft::bytesOf).sum());
+    }
+
+    private static void checkLimits(int effectsBeforeLast, long bytes) {
+        if (effectsBeforeLast <= MAX_EFFECTS && bytes <= MAX_BYTES) return;
+        throw new RefusedException("one update may change at most %d members and fields, and %d MB; split it up"
+                .formatted(MAX_EFFECTS, MAX_BYTES >> 20));
+    }
+
+    private static long bytesOf(Effect effect) {
+        return effect.path().length()
                 + effect.drops().encodedBytes()
                 + (effect.payload() == null ? 0 : effect.payload().length());
-        if (effects.size() > MAX_EFFECTS || bytes > MAX_BYTES) {
-            throw new RefusedException("one update may change at most %d members and fields, and %d MB; split it up"
-                    .formatted(MAX_EFFECTS, MAX_BYTES >> 20));
-        }
-        return effect;
     }
 
     private void perform(Effect effect) {

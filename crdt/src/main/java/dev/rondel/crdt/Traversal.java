@@ -56,6 +56,11 @@ public final class Traversal {
         return leftChildrenOut ? lastChild.from(base.length()) : null;
     }
 
+    /** The {@link #continuation} of a page that ends with this child of a set or map. */
+    public static Bytes positionOf(Kind parent, Field child) {
+        return Paths.child(Paths.top(parent), child).from(1);
+    }
+
     /** The next elements, stopping once they take about this many bytes. */
     public List<Element> next(int maxBytes) {
         List<Element> batch = new ArrayList<>(scalar);

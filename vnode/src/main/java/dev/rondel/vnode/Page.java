@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param context good for removing anything that the read shows; null if no replica asked has ever held the key
  * @param found whether the value, and the set or map at the selected path, exists
- * @param count how many members or fields there are at the selected path, whichever of them were selected
+ * @param count how many members or fields there are at the selected path, whichever of them were selected; if the
+ *     top-level children of a hashed value were selected by name, only those in the shards of these names
  * @param storedBytes the size of all that is at the selected path
  * @param continuation on the last batch, if {@code maxResults} left children out
  * @param rest null on the last batch

@@ -10,6 +10,7 @@ import dev.rondel.crdt.Summary;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.rows.Overlay;
 import dev.rondel.crdt.rows.RawRow;
+import dev.rondel.crdt.rows.RowSource;
 import dev.rondel.storage.Batch;
 import dev.rondel.storage.Store;
 import java.util.List;
@@ -74,7 +75,7 @@ public final class Staging {
         staged.rows().writeTo(area.into(batch));
         joined = staged.summary();
         if (merge.isDone() && replayFrom == current.log().end()) {
-            takeEffect(current, batch);
+            takeEffect(current, staged.rows(), batch);
             return true;
         }
         store.write(batch);
@@ -87,12 +88,12 @@ public final class Staging {
         replayFrom = run.next();
     }
 
-    private void takeEffect(LocalValue current, Batch batch) {
+    private void takeEffect(LocalValue current, RowSource rows, Batch batch) {
         Header.Reference old = current.reference();
         Area.rowsOf(id.key(), old.generation()).clear(batch);
         Area.STAGING.into(batch).deleteRow(id.key());
         Header.Reference flipped = new Header.Reference(old.otherGeneration(), old.logStart(), old.logEnd());
-        values.store(current, new Header(current.actor(), joined, flipped), area.in(store), batch);
+        values.store(current, new Header(current.actor(), joined, flipped), rows, batch);
         values.ended(this);
         snapshot.close();
     }

@@ -32,6 +32,13 @@ public final class Values {
 
     private static final int HEADER_BYTES = 192;
 
+    /** Sees the rows of each value as it is about to be stored, and may add changes of its own to the batch. */
+    @FunctionalInterface
+    public interface Companion {
+        void accompany(ValueId id, RowSource rows, Batch batch);
+    }
+
+    private final List<Companion> companions = new ArrayList<>();
     private final Site site;
     private final Store store;
     private final HashTrees trees;
@@ -46,6 +53,10 @@ public final class Values {
         this.store = site.store();
         this.trees = trees;
         process = site.loop().random().nextLong();
+    }
+
+    public void onStore(Companion companion) {
+        companions.add(companion);
     }
 
     /** A value that turns out damaged is discarded, and opens as absent. */
@@ -133,6 +144,7 @@ public final class Values {
         // The store takes 0 to mean absent, and a value that a merge has yet to fill has no updates.
         long hash = header.summary().hash() | 1;
         long oldHash = store.hash(id.partition(), id.key());
+        for (Companion companion : companions) companion.accompany(id, rows, batch);
         batch.put(id.partition(), id.key(), record.toBytes(), hash, !embedded);
         store.write(batch);
         trees.changed(id, oldHash, hash);

@@ -30,6 +30,8 @@ import dev.rondel.vnode.local.Hints;
 import dev.rondel.vnode.local.Site;
 import dev.rondel.vnode.local.ValueId;
 import dev.rondel.vnode.local.Values;
+import dev.rondel.vnode.shard.HashedValues;
+import dev.rondel.vnode.shard.ShardKeys;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -41,13 +43,12 @@ public final class DataLayer implements Database {
     private static final int CHANNEL = 0;
     private static final long BACKGROUND_TICK_MILLIS = 100;
 
-    /** A read of a value stored by reference starts again if the replica it chose is lost. */
-    private static final int FETCH_ATTEMPTS = 3;
-
     private final Site site;
     private final Parts parts;
     private final List<Vnode> vnodes;
     private final ReadRepair readRepair;
+    private final Replicas replicas;
+    private final HashedValues hashed;
     private final Handoff handoff;
     private final Rebalance rebalance;
 
@@ -66,6 +67,8 @@ public final class DataLayer implements Database {
                 .mapToObj(partition -> new Vnode(partition, parts))
                 .toList();
         readRepair = new ReadRepair(parts);
+        replicas = new Replicas(parts, readRepair);
+        hashed = new HashedValues(replicas);
         handoff = new Handoff(parts);
         rebalance = new Rebalance(parts);
         parts.values().clearAbandonedStaging();
@@ -93,6 +96,7 @@ public final class DataLayer implements Database {
     @Override
     public void get(Key key, ReadOptions options, Reply<StoredObject> reply) {
         admit(key, reply, id -> {
+            if (ShardKeys.isHashed(id.props())) return hashed.get(id, options, reply);
             Reply<List<Read.Answer>> read = Reply.of(
                     answers -> reply.ok(Siblings.read(answers, id.props().siblingRule())), reply::failed);
             return new Read(parts, readRepair, id, options, atLeast(options), deadline(options), read)::start;
@@ -102,22 +106,11 @@ public final class DataLayer implements Database {
     @Override
     public void fetch(Key key, Kind kind, Selection selection, ReadOptions options, Reply<Page> reply) {
         admit(key, reply, id -> {
-            Request.Select select = new Request.Select(id.key(), kind, Tokens.opened(selection), atLeast(options));
-            return () -> fetch(id, select, options, deadline(options), FETCH_ATTEMPTS, reply);
+            if (ShardKeys.isHashed(id.props())) return hashed.fetch(id, kind, selection, options, reply);
+            Selection opened = Tokens.opened(selection);
+            CausalContext atLeast = atLeast(options);
+            return () -> replicas.fetch(id, kind, opened, options, atLeast, deadline(options), reply);
         });
-    }
-
-    private void fetch(
-            ValueId id, Request.Select select, ReadOptions options, long deadline, int attempts, Reply<Page> reply) {
-        Fetch fetch = new Fetch(parts, id, select.kind(), select.selection(), deadline, Reply.of(reply::ok, failure -> {
-            boolean retry = failure.reason() != Failure.Reason.REFUSED
-                    && attempts > 1
-                    && site.loop().nowMillis() < deadline;
-            if (retry) fetch(id, select, options, deadline, attempts - 1, reply);
-            else reply.failed(failure);
-        }));
-        new Read(parts, readRepair, id, options, select.atLeast(), deadline, Reply.of(fetch::from, reply::failed))
-                .start();
     }
 
     private static CausalContext atLeast(ReadOptions options) {
@@ -134,11 +127,7 @@ public final class DataLayer implements Database {
             SiblingRule rule = id.props().siblingRule();
             boolean replaceAll =
                     rule == SiblingRule.LAST_WRITE_WINS || (rule == SiblingRule.OVERWRITE_IF_BLIND && vclock == null);
-            return write(
-                    id,
-                    new Update(Kind.OBJECT, new Operation.Write(content.encode(), replaceAll), Tokens.context(vclock)),
-                    options,
-                    reply);
+            return write(id, Kind.OBJECT, new Operation.Write(content.encode(), replaceAll), vclock, options, reply);
         });
     }
 
@@ -150,13 +139,21 @@ public final class DataLayer implements Database {
             @Nullable Bytes context,
             WriteOptions options,
             Reply<Bytes> reply) {
-        admit(key, reply, id -> write(id, new Update(kind, operation, Tokens.context(context)), options, reply));
+        admit(key, reply, id -> write(id, kind, operation, context, options, reply));
     }
 
-    private Runnable write(ValueId id, Update update, WriteOptions options, Reply<Bytes> reply) {
+    private Runnable write(
+            ValueId id,
+            Kind kind,
+            Operation operation,
+            @Nullable Bytes context,
+            WriteOptions options,
+            Reply<Bytes> reply) {
+        if (ShardKeys.isHashed(id.props())) return hashed.update(id, kind, operation, context, options, reply);
+        Update update = new Update(kind, operation, Tokens.context(context));
         Reply<CausalContext> written =
-                Reply.of(context -> reply.ok(requireNonNull(Tokens.ofContext(context))), reply::failed);
-        return new Forward(parts, id, new Request.Coordinate(id.key(), update, options), written)::start;
+                Reply.of(stored -> reply.ok(requireNonNull(Tokens.ofContext(stored))), reply::failed);
+        return () -> replicas.update(id, update, options, written);
     }
 
     /** Checks the request, and starts it outside the try so that it is answered only once. */

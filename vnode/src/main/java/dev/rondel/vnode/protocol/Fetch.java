@@ -10,8 +10,6 @@ import dev.rondel.vnode.Failure;
 import dev.rondel.vnode.Page;
 import dev.rondel.vnode.Reply;
 import dev.rondel.vnode.local.ValueId;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,16 +19,12 @@ import org.jspecify.annotations.Nullable;
  * lacks, then reads the selection alone, from one snapshot.
  */
 final class Fetch {
-    /** This node reads for itself unless it lacks more updates than could be in flight. */
-    private static final long TOLERATED_LAG = 256;
-
     private final Parts parts;
     private final ValueId id;
     private final Kind kind;
     private final Selection selection;
     private final long deadline;
     private final Reply<Page> reply;
-    private int catchingUp;
 
     Fetch(Parts parts, ValueId id, Kind kind, Selection selection, long deadline, Reply<Page> reply) {
         this.parts = parts;
@@ -43,18 +37,7 @@ final class Fetch {
 
     void from(List<Read.Answer> answers) {
         if (answers.stream().allMatch(answer -> answer.copy().rows() != null)) readHere(Read.join(answers));
-        else
-            readAt(
-                    Collections.max(
-                            answers,
-                            Comparator.comparing(Read.Answer::isPrimary).thenComparingLong(this::fullness)),
-                    answers);
-    }
-
-    private long fullness(Read.Answer answer) {
-        boolean isHandy =
-                answer.node().equals(parts.site().self()) && answer.copy().rows() == null;
-        return answer.copy().context().dotCount() + (isHandy ? TOLERATED_LAG : 0);
+        else Fullest.catchUp(parts, id, answers, deadline, Reply.of(this::readAt, reply::failed));
     }
 
     private void readHere(DotKernel value) {
@@ -77,31 +60,9 @@ final class Fetch {
         }.next(reply);
     }
 
-    private void readAt(Read.Answer reader, List<Read.Answer> answers) {
-        Request.Select select = new Request.Select(id.key(), kind, selection, Read.unionOf(answers));
-        Runnable read = () ->
-                parts.calls().call(reader.node(), id.partition(), select, deadline, pagesFrom(reader.node(), reply));
-        for (Read.Answer other : answers) {
-            if (reader.copy().context().covers(other.copy().context())) continue;
-            catchingUp++;
-            Request.Offer offer = new Request.Offer(id.key(), other.node(), false, Vnode.forRepair(other.copy()));
-            parts.calls()
-                    .call(
-                            reader.node(),
-                            id.partition(),
-                            offer,
-                            deadline,
-                            Reply.of(
-                                    done -> {
-                                        if (--catchingUp == 0) read.run();
-                                    },
-                                    failure -> {
-                                        // Below zero, the count can neither start the read nor report a second failure.
-                                        if (catchingUp > 0) reply.failed(failure);
-                                        catchingUp = -1;
-                                    }));
-        }
-        if (catchingUp == 0) read.run();
+    private void readAt(Replicas.Reader reader) {
+        Request.Select select = new Request.Select(id.key(), kind, selection, reader.includes());
+        parts.calls().call(reader.node(), id.partition(), select, deadline, pagesFrom(reader.node(), reply));
     }
 
     private Reply<Answers.Elements> pagesFrom(NodeId reader, Reply<Page> client) {

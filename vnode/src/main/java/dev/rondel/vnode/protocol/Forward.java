@@ -20,11 +20,11 @@ final class Forward {
     private final Parts parts;
     private final Site site;
     private final ValueId id;
-    private final Request.Coordinate request;
+    private final Request.Writing request;
     private final Reply<CausalContext> reply;
     private final long deadline;
 
-    Forward(Parts parts, ValueId id, Request.Coordinate request, Reply<CausalContext> reply) {
+    Forward(Parts parts, ValueId id, Request.Writing request, Reply<CausalContext> reply) {
         this.parts = parts;
         this.site = parts.site();
         this.id = id;

@@ -2,6 +2,7 @@ package dev.rondel.vnode.protocol;
 
 import dev.rondel.crdt.RefusedException;
 import dev.rondel.crdt.RowStream;
+import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.storage.DamagedException;
 import dev.rondel.storage.WriteRefusedException;
 import dev.rondel.vnode.Failure;
@@ -13,12 +14,20 @@ import dev.rondel.vnode.local.Hints;
 import dev.rondel.vnode.local.Site;
 import dev.rondel.vnode.local.ValueId;
 import dev.rondel.vnode.local.Values;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** The pieces of one node that its protocols share. */
 record Parts(Site site, Values values, Hints hints, HashTrees trees, Sessions sessions, Calls<Vnode> calls) {
     /** Past this much unsynced data the disk is not keeping up, and further writes are shed. */
     private static final long MAX_BACKLOG_BYTES = 128 << 20;
+
+    /** An {@link #attempt} on the value with this stored key. */
+    <R> void serve(Bytes key, Function<ValueId, R> work, Reply<R> reply) {
+        ValueId id = site.idOf(key);
+        if (id == null) reply.failed(Failure.of(Failure.Reason.UNKNOWN_TYPE));
+        else attempt(id, () -> work.apply(id), reply);
+    }
 
     /** Runs work on a local value, and passes on its result or what went wrong. A damaged value is discarded. */
     <R> void attempt(ValueId id, Supplier<R> work, Reply<R> reply) {

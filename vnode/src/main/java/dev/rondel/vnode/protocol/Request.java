@@ -16,13 +16,33 @@ import dev.rondel.vnode.call.Done;
 import dev.rondel.vnode.call.Question;
 import dev.rondel.vnode.local.Copy;
 import dev.rondel.vnode.local.HashTrees;
+import dev.rondel.vnode.local.ValueId;
 import java.util.List;
 import java.util.Optional;
 
 /** What one node asks of a vnode, its own or another's. {@code R} is the answer. */
 sealed interface Request<R> extends Question<Vnode, R> {
+    /** A write for you to store, replicate and answer for. */
+    sealed interface Writing extends Request<CausalContext> {
+        Bytes key();
+
+        WriteOptions options();
+
+        Write applyLocally(Parts parts, ValueId id);
+
+        @Override
+        default Codec<CausalContext> answer() {
+            return Answers.CONTEXT;
+        }
+
+        @Override
+        default void askOf(Vnode vnode, Reply<CausalContext> reply) {
+            vnode.coordinate(this, reply);
+        }
+    }
+
     /** Turn this update into a delta and replicate it. The only request that must not be sent twice. */
-    record Coordinate(Bytes key, Update update, WriteOptions options) implements Request<CausalContext> {
+    record Coordinate(Bytes key, Update update, WriteOptions options) implements Writing {
         @Override
         public void encode(Encoder out) {
             options.encode(out.u8(0).bytes(key));
@@ -30,13 +50,21 @@ sealed interface Request<R> extends Question<Vnode, R> {
         }
 
         @Override
-        public Codec<CausalContext> answer() {
-            return Answers.CONTEXT;
+        public Write applyLocally(Parts parts, ValueId id) {
+            return Write.applyLocally(parts, id, this);
+        }
+    }
+
+    /** Replicate this delta, which was drafted elsewhere. */
+    record Deliver(Bytes key, Bytes delta, WriteOptions options) implements Writing {
+        @Override
+        public void encode(Encoder out) {
+            options.encode(out.u8(20).bytes(key).bytes(delta));
         }
 
         @Override
-        public void askOf(Vnode vnode, Reply<CausalContext> reply) {
-            vnode.coordinate(this, reply);
+        public Write applyLocally(Parts parts, ValueId id) {
+            return Write.applyLocally(parts, id, options, value -> delta);
         }
     }
 
@@ -289,6 +317,7 @@ sealed interface Request<R> extends Question<Vnode, R> {
             case 9 -> new Close(in.fixed64());
             case 10 -> new Hashes(in.smallVarint(), in.list(Decoder::u8));
             case 11 -> new Keys(in.smallVarint(), in.list(Decoder::smallVarint));
+            case 20 -> new Deliver(in.bytes(), in.bytes(), WriteOptions.decode(in));
             default -> throw new MalformedException("unknown request " + tag);
         };
     }

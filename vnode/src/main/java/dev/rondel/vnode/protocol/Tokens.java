@@ -7,12 +7,15 @@ import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.codec.Encoder;
 import dev.rondel.crdt.codec.MalformedException;
 import dev.rondel.vnode.Failure;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The opaque values that clients carry between requests: a format version, a body and a checksum. */
 public final class Tokens {
     private static final int CONTEXT = 1;
     private static final int CONTINUATION = 2;
+    private static final int SHARD_CONTEXTS = 9;
     private static final int MAX_CONTEXT_BYTES = 1 << 20;
 
     private Tokens() {}
@@ -26,11 +29,25 @@ public final class Tokens {
     }
 
     public static @Nullable CausalContext context(@Nullable Bytes token) {
-        if (token == null) return null;
+        return token == null ? null : context(token, CONTEXT, CausalContext::decode);
+    }
+
+    /** The context of a hashed value, which has one for each shard. */
+    public static Bytes ofShardContexts(Consumer<Encoder> encoder) {
+        Encoder out = new Encoder().u8(SHARD_CONTEXTS);
+        encoder.accept(out);
+        return seal(out);
+    }
+
+    public static <T> T shardContexts(Bytes token, Function<Decoder, T> decoder) {
+        return context(token, SHARD_CONTEXTS, decoder);
+    }
+
+    private static <T> T context(Bytes token, int format, Function<Decoder, T> decoder) {
         try {
             if (token.length() > MAX_CONTEXT_BYTES)
                 throw new MalformedException("it is longer than " + MAX_CONTEXT_BYTES + " bytes");
-            return CausalContext.decode(new Decoder(unseal(token, CONTEXT)));
+            return decoder.apply(new Decoder(unseal(token, format)));
         } catch (MalformedException garbled) {
             throw new FailedException(Failure.of(
                     Failure.Reason.BAD_CONTEXT,

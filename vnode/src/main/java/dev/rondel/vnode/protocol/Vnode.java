@@ -8,7 +8,6 @@ import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.rows.RawRow;
 import dev.rondel.storage.Batch;
 import dev.rondel.vnode.Counts;
-import dev.rondel.vnode.Failure;
 import dev.rondel.vnode.Reply;
 import dev.rondel.vnode.call.Done;
 import dev.rondel.vnode.local.Copy;
@@ -45,11 +44,11 @@ final class Vnode {
         values = parts.values();
     }
 
-    void coordinate(Request.Coordinate request, Reply<CausalContext> reply) {
+    void coordinate(Request.Writing request, Reply<CausalContext> reply) {
         site.counts().add(Counts.Event.VNODE_PUTS);
         serve(
                 request.key(),
-                id -> Write.applyLocally(parts, id, request),
+                id -> request.applyLocally(parts, id),
                 Reply.of(write -> write.replicate(reply), reply::failed));
     }
 
@@ -179,8 +178,6 @@ final class Vnode {
     }
 
     private <R> void serve(Bytes key, Function<ValueId, R> work, Reply<R> reply) {
-        ValueId id = site.idOf(key);
-        if (id == null) reply.failed(Failure.of(Failure.Reason.UNKNOWN_TYPE));
-        else parts.attempt(id, () -> work.apply(id), reply);
+        parts.serve(key, work, reply);
     }
 }

@@ -4,6 +4,7 @@ import dev.rondel.config.NodeSettings;
 import dev.rondel.config.SiblingRule;
 import dev.rondel.crdt.Actor;
 import dev.rondel.crdt.CausalContext;
+import dev.rondel.crdt.Delta;
 import dev.rondel.crdt.Draft;
 import dev.rondel.crdt.Entry;
 import dev.rondel.crdt.Kind;
@@ -26,6 +27,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -118,6 +120,20 @@ final class Write {
         if (id.props().siblingRule() == SiblingRule.LAST_WRITE_WINS)
             countDropped(site, siblingsBefore, request.update().context());
         return new Write(parts, id, request.options(), delta, value.kernel().context(), owed);
+    }
+
+    /** The same for a ready delta, which this node may have applied before. */
+    static Write applyLocally(Parts parts, ValueId id, WriteOptions options, Function<LocalValue, Bytes> source) {
+        parts.shedIfDiskLags();
+        LocalValue value = parts.values().open(id);
+        Bytes delta = source.apply(value);
+        boolean isNew = value.kernel().apply(Delta.decode(delta));
+        List<NodeId> owed = owedByCoordinator(parts.site(), id, options);
+        Batch batch = new Batch();
+        parts.hints().add(batch, id.key(), owed);
+        if (isNew) parts.values().commit(value, delta, batch);
+        else if (!batch.changes().isEmpty()) parts.site().store().write(batch);
+        return new Write(parts, id, options, delta, value.kernel().context(), owed);
     }
 
     /** A write that leaves the value no worse than it found it passes, so that a value over a limit can be mended. */
