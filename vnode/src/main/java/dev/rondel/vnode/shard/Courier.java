@@ -19,11 +19,13 @@ import dev.rondel.vnode.local.Site;
 import dev.rondel.vnode.local.ValueId;
 import dev.rondel.vnode.protocol.Replicas;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
@@ -96,6 +98,25 @@ final class Courier {
         return place == 0 || (place > 0 && site.loop().random().nextInt(PASSES_PER_BACKUP_VISIT) == 0);
     }
 
+    private void askPrimaries(ValueId shard, Consumer<Holders> then) {
+        List<NodeId> primaries = site.primaries(shard);
+        Gather.<NodeId, CausalContext>some(
+                primaries,
+                (node, held) -> sharding.calls().call(node, shard.partition(), new ShardRequest.Holds(shard.key()), held),
+                (held, failure) -> then.accept(new Holders(held.values(), primaries.size() / 2 + 1)));
+    }
+
+    /** What those of a shard's primaries that answered hold durably. */
+    private record Holders(Collection<CausalContext> contexts, int majority) {
+        long count(Dot dot) {
+            return contexts.stream().filter(context -> context.contains(dot)).count();
+        }
+
+        boolean isSafe(Dot dot) {
+            return count(dot) >= majority;
+        }
+    }
+
     private final class Step {
         private final ValueId home;
         private final List<Annex.Note> notes = new ArrayList<>();
@@ -117,20 +138,20 @@ final class Courier {
             }
         }
 
-        /** A part delivered from a parcel that a crash then took would be left without the others. */
+        /** Parts wait until their home is safe, or losing one disk could leave them without the rest of the update. */
         void start() {
             if (notes.isEmpty()) next();
-            else replicas.whenDurable(Reply.of(durable -> run(), failure -> leave(home.key())));
+            else askPrimaries(home, ofHome -> run(notes.stream().filter(note -> ofHome.isSafe(note.dot())).toList()));
         }
 
-        private void run() {
-            Map<Integer, List<Annex.Note>> byShard = notes.stream()
+        private void run(List<Annex.Note> committed) {
+            Map<Integer, List<Annex.Note>> byShard = committed.stream()
                     .collect(Collectors.groupingBy(note -> Parcel.of(note).shard(), TreeMap::new, Collectors.toList()));
-            List<Effect> drops = new ArrayList<>();
+            List<Effect> drops = new ArrayList<>(byShard.getOrDefault(ShardKeys.numberOf(home), List.of()).stream().map(Parcel.ANNEX::drop).toList());
+            byShard.remove(ShardKeys.numberOf(home));
             Gather.<Integer, Done>some(
                     byShard.keySet(),
-                    (shard, done) -> settle(
-                            ShardKeys.sibling(site, home, shard), requireNonNull(byShard.get(shard)), drops, done),
+                    (shard, done) -> settle(ShardKeys.sibling(site, home, shard), requireNonNull(byShard.get(shard)), drops, done),
                     (settled, failure) -> {
                         if (drops.isEmpty()) next();
                         else replicas.amend(home, drops, quorum(1), Reply.of(dropped -> next(), failed -> next()));
@@ -138,28 +159,18 @@ final class Courier {
         }
 
         private void settle(ValueId shard, List<Annex.Note> parcels, List<Effect> drops, Reply<Done> done) {
-            List<NodeId> primaries = site.primaries(shard);
-            int majority = primaries.size() / 2 + 1;
-            Gather.<NodeId, CausalContext>some(
-                    primaries,
-                    (node, held) ->
-                            sharding.calls().call(node, shard.partition(), new ShardRequest.Holds(shard.key()), held),
-                    (held, failure) -> {
-                        List<Bytes> needed = new ArrayList<>();
-                        for (Annex.Note note : parcels) {
-                            Dot dot = Parcel.of(note).dot();
-                            long holders = held.values().stream()
-                                    .filter(context -> context.contains(dot))
-                                    .count();
-                            if (holders >= majority) drops.add(Parcel.ANNEX.drop(note));
-                            else if (holders < held.size() && !shard.key().equals(home.key()))
-                                needed.add(note.payload());
-                        }
-                        Gather.<Bytes, CausalContext>some(
-                                needed,
-                                (delta, stored) -> replicas.deliver(shard, delta, quorum(majority), stored),
-                                (stored, undelivered) -> done.ok(Done.DONE));
-                    });
+            askPrimaries(shard, holders -> {
+                List<Bytes> needed = new ArrayList<>();
+                for (Annex.Note note : parcels) {
+                    Dot dot = Parcel.of(note).dot();
+                    if (holders.isSafe(dot)) drops.add(Parcel.ANNEX.drop(note));
+                    else if (holders.count(dot) < holders.contexts.size()) needed.add(note.payload());
+                }
+                Gather.<Bytes, CausalContext>some(
+                        needed,
+                        (delta, stored) -> replicas.deliver(shard, delta, quorum(holders.majority), stored),
+                        (stored, undelivered) -> done.ok(Done.DONE));
+            });
         }
 
         private WriteOptions quorum(int w) {
