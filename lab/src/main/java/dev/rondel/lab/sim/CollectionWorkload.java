@@ -6,6 +6,7 @@ import dev.rondel.crdt.Operation;
 import dev.rondel.crdt.Selection;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.vnode.Key;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -50,7 +51,7 @@ final class CollectionWorkload extends ItemWorkload {
                         List.of(),
                         new Selection.Range(Bytes.utf8(item + "."), Bytes.utf8(item + "/"), run.chance(0.5), 10, null));
         run.send(client -> client.atLeast(atLeast).fetch(key, kind, selection), read -> {
-            Set<String> items = itemsIn(read);
+            Set<String> items = itemsIn(read.elements());
             if (item != null) items.retainAll(Set.of(item));
             then.accept(new Seen(read.context(), items));
         });
@@ -58,12 +59,18 @@ final class CollectionWorkload extends ItemWorkload {
 
     @Override
     Set<String> itemsAt(SimNode replica) {
-        return itemsIn(replica.localValue(key, kind));
+        List<Element> elements = new ArrayList<>();
+        for (Key stored : run.sim.storedKeys(key)) {
+            SimNode holder =
+                    stored.equals(key) ? replica : run.sim.primaries(stored).get(0);
+            elements.addAll(holder.localValue(stored, kind).elements());
+        }
+        return itemsIn(elements);
     }
 
-    private Set<String> itemsIn(Fetched read) {
+    private Set<String> itemsIn(List<Element> elements) {
         Map<String, Integer> rows = new TreeMap<>();
-        for (Element element : read.elements()) {
+        for (Element element : elements) {
             String name = element.field().name().toUtf8();
             if (!element.field().kind().hasChildren())
                 rows.merge(name.substring(0, name.indexOf('.')), 1, Integer::sum);

@@ -17,6 +17,7 @@ final class Residue {
     private static final Bytes STAGING = Bytes.utf8("s");
     private static final Bytes HINTS = Bytes.utf8("h");
     private static final Bytes VALUES = Bytes.utf8("v");
+    private static final Bytes WITH_PARCELS = Bytes.utf8("x");
     private static final int LOG = 2;
 
     private Residue() {}
@@ -29,6 +30,7 @@ final class Residue {
     static @Nullable String at(SimNode node, List<Key> keys) {
         if (!node.disk().rows(HINTS).isEmpty())
             return node + " holds hints: " + node.data().transfers();
+        if (!node.disk().rows(WITH_PARCELS).isEmpty()) return node + " holds parts of a spanning update";
         if (isStaging(node)) return node + " holds staging rows";
         if (node.disk().openSnapshots() > 0) return node + " holds a snapshot open";
         for (Key key : keys) {

@@ -73,6 +73,20 @@ final class Scenario {
             trace.add("%s %s, rows of %d bytes".formatted(composition, type, padding));
             sim.createType(type, "datatype", type, "composition", composition);
             workloads.add(new CollectionWorkload(this, SimCluster.key(type, "k"), kind, padding));
+            if (composition.equals("embedded") || !chance(0.5)) continue;
+            int shards = between(2, 5);
+            trace.add("and one hashed over %d shards".formatted(shards));
+            sim.createType(
+                    "hashed-" + type,
+                    "datatype",
+                    type,
+                    "composition",
+                    composition,
+                    "placement",
+                    "hashed",
+                    "shards",
+                    shards);
+            workloads.add(new CollectionWorkload(this, SimCluster.key("hashed-" + type, "k"), kind, padding));
         }
     }
 
@@ -130,7 +144,9 @@ final class Scenario {
 
     private void checkHealed() {
         sim.awaitAgreement();
-        List<Key> keys = workloads.stream().map(Workload::key).toList();
+        List<Key> keys = workloads.stream()
+                .flatMap(workload -> sim.storedKeys(workload.key()).stream())
+                .toList();
         // Damage lies unnoticed until its record is read.
         for (SimNode node : sim.members())
             keys.forEach(key -> node.data().values().open(node.idOf(key)));
@@ -179,7 +195,7 @@ final class Scenario {
     }
 
     Key anyKey() {
-        return pick(workloads).key();
+        return pick(sim.storedKeys(pick(workloads).key()));
     }
 
     boolean chance(double probability) {

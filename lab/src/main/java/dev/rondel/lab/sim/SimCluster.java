@@ -1,6 +1,7 @@
 package dev.rondel.lab.sim;
 
 import dev.rondel.config.BucketId;
+import dev.rondel.config.BucketProps;
 import dev.rondel.config.NodeSettings;
 import dev.rondel.config.PropOverrides;
 import dev.rondel.crdt.codec.Bytes;
@@ -11,6 +12,7 @@ import dev.rondel.ring.sim.SimNetwork;
 import dev.rondel.ring.sim.Simulation;
 import dev.rondel.vnode.Counts;
 import dev.rondel.vnode.Key;
+import dev.rondel.vnode.shard.ShardKeys;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,6 +20,7 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -154,6 +157,15 @@ public final class SimCluster {
         SimNode member = members().get(0);
         return member.cluster().state().ring().preferenceList(member.idOf(key).partition()).stream()
                 .map(this::node)
+                .toList();
+    }
+
+    /** The keys that the value is stored under: its own, or those of its shards. */
+    public List<Key> storedKeys(Key key) {
+        BucketProps props = nodes.get(0).idOf(key).props();
+        if (!ShardKeys.isHashed(props)) return List.of(key);
+        return IntStream.range(0, props.shards())
+                .mapToObj(shard -> new Key(key.bucket(), key.name().append(shard)))
                 .toList();
     }
 

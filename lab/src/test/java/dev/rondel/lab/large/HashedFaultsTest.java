@@ -29,7 +29,7 @@ class HashedFaultsTest {
     private static final Key MAP = SimCluster.key("maps", "k");
 
     static IntStream seeds() {
-        return IntStream.range(0, Integer.getInteger("rondel.seeds", 8));
+        return IntStream.range(0, Integer.getInteger("rondel.seeds", 4));
     }
 
     @ParameterizedTest

@@ -7,16 +7,13 @@ import dev.rondel.lab.sim.SimCluster;
 import dev.rondel.vnode.Key;
 import dev.rondel.vnode.local.LocalValue;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** The stored shards of one hashed value, looked at without any repair. */
 record Shards(SimCluster sim, Key parent) {
     private static final Annex PARCELS = new Annex(1);
 
     List<Key> keys() {
-        return IntStream.range(0, sim.members().get(0).idOf(parent).props().shards())
-                .mapToObj(shard -> new Key(parent.bucket(), parent.name().append(shard)))
-                .toList();
+        return sim.storedKeys(parent);
     }
 
     List<Key> written() {

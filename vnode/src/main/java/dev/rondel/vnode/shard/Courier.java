@@ -102,7 +102,8 @@ final class Courier {
         List<NodeId> primaries = site.primaries(shard);
         Gather.<NodeId, CausalContext>some(
                 primaries,
-                (node, held) -> sharding.calls().call(node, shard.partition(), new ShardRequest.Holds(shard.key()), held),
+                (node, held) ->
+                        sharding.calls().call(node, shard.partition(), new ShardRequest.Holds(shard.key()), held),
                 (held, failure) -> then.accept(new Holders(held.values(), primaries.size() / 2 + 1)));
     }
 
@@ -141,17 +142,25 @@ final class Courier {
         /** Parts wait until their home is safe, or losing one disk could leave them without the rest of the update. */
         void start() {
             if (notes.isEmpty()) next();
-            else askPrimaries(home, ofHome -> run(notes.stream().filter(note -> ofHome.isSafe(note.dot())).toList()));
+            else
+                askPrimaries(
+                        home,
+                        ofHome -> run(notes.stream()
+                                .filter(note -> ofHome.isSafe(note.dot()))
+                                .toList()));
         }
 
         private void run(List<Annex.Note> committed) {
             Map<Integer, List<Annex.Note>> byShard = committed.stream()
                     .collect(Collectors.groupingBy(note -> Parcel.of(note).shard(), TreeMap::new, Collectors.toList()));
-            List<Effect> drops = new ArrayList<>(byShard.getOrDefault(ShardKeys.numberOf(home), List.of()).stream().map(Parcel.ANNEX::drop).toList());
+            List<Effect> drops = new ArrayList<>(byShard.getOrDefault(ShardKeys.numberOf(home), List.of()).stream()
+                    .map(Parcel.ANNEX::drop)
+                    .toList());
             byShard.remove(ShardKeys.numberOf(home));
             Gather.<Integer, Done>some(
                     byShard.keySet(),
-                    (shard, done) -> settle(ShardKeys.sibling(site, home, shard), requireNonNull(byShard.get(shard)), drops, done),
+                    (shard, done) -> settle(
+                            ShardKeys.sibling(site, home, shard), requireNonNull(byShard.get(shard)), drops, done),
                     (settled, failure) -> {
                         if (drops.isEmpty()) next();
                         else replicas.amend(home, drops, quorum(1), Reply.of(dropped -> next(), failed -> next()));
