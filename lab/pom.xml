@@ -20,6 +20,10 @@
       <groupId>dev.rondel</groupId>
       <artifactId>rondel-vnode</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.rondel</groupId>
+      <artifactId>rondel-txn</artifactId>
+    </dependency>
     <!-- The simulated loop, network and journal. -->
     <dependency>
       <groupId>dev.rondel</groupId>

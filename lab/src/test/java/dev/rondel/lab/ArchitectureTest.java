@@ -32,13 +32,13 @@ class ArchitectureTest {
 
     /** Each may use only those before it. */
     private static final List<String> MODULES = Stream.of(
-                    "crdt", "config", "storage", "ring", "vnode", "pb", "server", "tools")
+                    "crdt", "config", "storage", "ring", "vnode", "txn", "pb", "server", "tools")
             .map(module -> "dev.rondel." + module + "..")
             .toList();
 
     /** The code that the simulator replays from a seed. */
     private static final DescribedPredicate<JavaClass> STATE_MACHINES = resideInAnyPackage(
-                    "dev.rondel.crdt..", "dev.rondel.ring..", "dev.rondel.vnode..")
+                    "dev.rondel.crdt..", "dev.rondel.ring..", "dev.rondel.vnode..", "dev.rondel.txn..")
             .and(not(resideInAPackage("..shell..")));
 
     private static final String CLOCKS_AND_CHANCE = String.join(

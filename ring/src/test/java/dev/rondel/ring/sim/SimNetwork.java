@@ -4,6 +4,7 @@ import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.ring.NodeId;
 import dev.rondel.ring.Transport;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,7 @@ public final class SimNetwork {
     private final Set<Set<NodeId>> cuts = new HashSet<>();
     private final Set<List<NodeId>> muted = new HashSet<>();
     private final Set<List<NodeId>> congested = new HashSet<>();
+    private final Map<List<NodeId>, Integer> delays = new HashMap<>();
     private double dropRate;
     private double repeatRate;
     private int maxDelayMillis = 1;
@@ -53,6 +55,11 @@ public final class SimNetwork {
         muted.add(List.of(from, to));
     }
 
+    /** Makes the messages sent from now on in one direction this much later. */
+    public void delay(NodeId from, NodeId to, int millis) {
+        delays.put(List.of(from, to), millis);
+    }
+
     /** Fills the link's queue in one direction, so that it has no room and refuses messages. */
     public void congest(NodeId from, NodeId to) {
         congested.add(List.of(from, to));
@@ -61,6 +68,7 @@ public final class SimNetwork {
     /** Ends all partitions, muting and congestion. */
     public void heal() {
         muted.clear();
+        delays.clear();
         congested.clear();
         cuts.clear();
     }
@@ -113,8 +121,9 @@ public final class SimNetwork {
             if (!muted.isEmpty() && muted.contains(List.of(self, to))) return true;
             if (simulation.chance(dropRate)) return true;
             Bytes message = header.concat(body);
+            int late = delays.isEmpty() ? 0 : delays.getOrDefault(List.of(self, to), 0);
             do {
-                target.loop.after(simulation.random().nextInt(1, maxDelayMillis + 1), () -> {
+                target.loop.after(late + simulation.random().nextInt(1, maxDelayMillis + 1), () -> {
                     if (!isCutFrom(target) && target.links.get(self) == this) target.receiver.received(self, message);
                 });
             } while (simulation.chance(repeatRate));

@@ -23,16 +23,21 @@ final class Standing {
     private static final Logger LOG = LoggerFactory.getLogger(Standing.class);
     private static final int FORMAT = 1;
 
-    private record Mark(long clusterId, long incarnation, long ring, long nextRing) {
+    /** Followed by a node's name, and set to the ring version of the last handover that went ahead without it. */
+    static final String MISSED_ENTRY = "txn/missed/";
+
+    /** @param tenure changes when the node joins another cluster, loses data, or misses a handover */
+    private record Mark(long tenure, long ring, long nextRing) {
         static Mark of(ClusterState state, NodeId self) {
             Member member = state.member(self);
+            Encoder tenure = new Encoder()
+                    .fixed64(state.clusterId())
+                    .optionalBytes(state.entries().get(MISSED_ENTRY + self));
+            if (member != null)
+                tenure.fixed64(member.incarnation()).fixed64(member.profile().dataId());
             Ring next = state.nextRing();
             long ring = digest(state.ring());
-            return new Mark(
-                    state.clusterId(),
-                    member == null ? 0 : member.incarnation(),
-                    ring,
-                    next == null ? ring : digest(next));
+            return new Mark(tenure.toBytes().hash64(), ring, next == null ? ring : digest(next));
         }
 
         static Mark decode(Decoder in) {
@@ -41,14 +46,13 @@ final class Standing {
                 throw new MalformedException("the transactional data has format %d, and this release reads only %d"
                         .formatted(format, FORMAT));
             }
-            return new Mark(in.fixed64(), in.fixed64(), in.fixed64(), in.fixed64());
+            return new Mark(in.fixed64(), in.fixed64(), in.fixed64());
         }
 
         Bytes toBytes() {
             return new Encoder()
                     .u8(FORMAT)
-                    .fixed64(clusterId)
-                    .fixed64(incarnation)
+                    .fixed64(tenure)
                     .fixed64(ring)
                     .fixed64(nextRing)
                     .toBytes();
@@ -56,9 +60,7 @@ final class Standing {
 
         /** A ring that was never the next one came with no handover. */
         boolean follows(Mark earlier) {
-            return clusterId == earlier.clusterId
-                    && incarnation == earlier.incarnation
-                    && (ring == earlier.ring || ring == earlier.nextRing);
+            return tenure == earlier.tenure && (ring == earlier.ring || ring == earlier.nextRing);
         }
 
         private static long digest(Ring ring) {
@@ -86,11 +88,16 @@ final class Standing {
     boolean isWhole() {
         try {
             review();
-            return mark != null;
+            return mark != null && !isLossUnrecorded();
         } catch (WriteRefusedException refusal) {
             LOG.debug("The mark of transactional data waits for the disk", refusal);
             return false;
         }
+    }
+
+    /** Peers have shown that this node's data is an old copy, and the log has yet to give it a new tenure. */
+    boolean isLossUnrecorded() {
+        return site.cluster().isFilling(site.self()) && !site.cluster().state().isFilling(site.self());
     }
 
     /** Rises whenever rows may have been lost, which spoils a recovery under way. */

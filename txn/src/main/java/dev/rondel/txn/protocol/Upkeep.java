@@ -13,7 +13,10 @@ import dev.rondel.vnode.call.Done;
 import dev.rondel.vnode.local.Site;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +33,7 @@ final class Upkeep implements Cluster.Listener {
     private static final long REPAIR_DELAY_MILLIS = 2_000;
 
     /** Whatever makes the work under way pointless. */
-    private record Circumstances(long ringVersion, long losses, boolean isWhole) {}
+    private record Circumstances(long ringVersion, long losses, boolean isWhole, boolean isLossUnrecorded) {}
 
     private final Parts parts;
     private final Site site;
@@ -42,7 +45,7 @@ final class Upkeep implements Cluster.Listener {
 
     private @Nullable Errand duty;
     private @Nullable Errand repair;
-    private long repairAtMillis;
+    private long repairAtMillis = Long.MAX_VALUE;
 
     Upkeep(Parts parts) {
         this.parts = parts;
@@ -73,7 +76,7 @@ final class Upkeep implements Cluster.Listener {
 
     private Circumstances circumstances() {
         boolean isWhole = standing.isWhole();
-        return new Circumstances(site.ringVersion(), standing.losses(), isWhole);
+        return new Circumstances(site.ringVersion(), standing.losses(), isWhole, standing.isLossUnrecorded());
     }
 
     private void restart(Circumstances now) {
@@ -85,6 +88,7 @@ final class Upkeep implements Cluster.Listener {
         Ring next = parts.state().nextRing();
         // With no next ring nothing is owed: a node that lost data copies it back for itself.
         if (next == null) handover.finished(parts.state().ringVersion());
+        if (now.isLossUnrecorded) return;
         if (!now.isWhole) recover();
         else if (next != null) handOver(next);
     }
@@ -108,11 +112,11 @@ final class Upkeep implements Cluster.Listener {
             return;
         }
         LOG.info("Copying transactional data back from the other replicas before voting");
-        Runnable pull = unlessOvertaken(
-                () -> duty = new Errand(parts, Errand.Purpose.HANDOVER, copies, unlessOvertaken(this::recovered)));
-        Runnable retry = unlessOvertaken(() -> startedUnder = null);
         Bytes fence = new Encoder().fixed64(parts.random().nextLong()).toBytes();
-        site.cluster().setEntry(FENCE_ENTRY, state -> fence, outcome -> (outcome.isDone() ? pull : retry).run());
+        record(
+                FENCE_ENTRY,
+                fence,
+                () -> duty = new Errand(parts, Errand.Purpose.HANDOVER, copies, unlessOvertaken(this::recovered)));
     }
 
     private void recovered() {
@@ -127,15 +131,49 @@ final class Upkeep implements Cluster.Listener {
     private void handOver(Ring next) {
         ClusterState state = parts.state();
         List<Errand.Copy> copies = new ArrayList<>();
+        Set<NodeId> missed = new TreeSet<>();
         for (Group group : Group.all(state)) {
             List<NodeId> before = group.primaries(state.ring());
             List<NodeId> after = group.primaries(next);
+            if (new HashSet<>(before).equals(new HashSet<>(after))) continue;
+            if (needsDownMember(group, next)) {
+                LOG.warn(
+                        "The new ring waits for a member that is down, as partition {} of a transactional type has no majority without it; start it or force-remove it",
+                        group.partition());
+                return;
+            }
+            if (!before.contains(site.self())) continue;
             // Those that stay get a copy too: a majority of the next primaries may hold no member of an old majority.
-            if (before.contains(site.self()) && !new HashSet<>(before).equals(new HashSet<>(after)))
-                pushes(group, after, copies);
+            pushes(group, after.stream().filter(node -> !state.isDown(node)).toList(), copies);
+            after.stream().filter(state::isDown).forEach(missed::add);
         }
-        duty = new Errand(
-                parts, Errand.Purpose.HANDOVER, copies, unlessOvertaken(() -> handover.finished(state.ringVersion())));
+        Runnable report = () -> recordMissed(missed.iterator(), () -> handover.finished(state.ringVersion()));
+        duty = new Errand(parts, Errand.Purpose.HANDOVER, copies, unlessOvertaken(report));
+    }
+
+    /** Whether a commit may be known only to members that are down, or would be passed on to no majority. */
+    private boolean needsDownMember(Group group, Ring next) {
+        ClusterState state = parts.state();
+        boolean mayHideCommits = group.primaries(state.ring()).stream().anyMatch(state::isDown)
+                && group.isMajority(state.ring(), node -> state.isDown(node) || state.member(node) == null);
+        return mayHideCommits || !group.isMajority(next, node -> !state.isDown(node));
+    }
+
+    /** Makes the members that were passed over copy for themselves, when they return, before they vote. */
+    private void recordMissed(Iterator<NodeId> missed, Runnable then) {
+        if (!missed.hasNext()) {
+            then.run();
+            return;
+        }
+        Bytes version = new Encoder().varint(parts.state().ringVersion()).toBytes();
+        record(Standing.MISSED_ENTRY + missed.next(), version, () -> recordMissed(missed, then));
+    }
+
+    /** Puts an entry in the log and goes on, or else starts the whole duty again. */
+    private void record(String name, Bytes value, Runnable then) {
+        Runnable goOn = unlessOvertaken(then);
+        Runnable retry = unlessOvertaken(() -> startedUnder = null);
+        site.cluster().setEntry(name, state -> value, outcome -> (outcome.isDone() ? goOn : retry).run());
     }
 
     /** Deletes the groups that this node no longer keeps, once their keepers are seen to hold all of them. */
@@ -163,7 +201,7 @@ final class Upkeep implements Cluster.Listener {
     }
 
     private void repairSoon() {
-        repairAtMillis = parts.nowMillis() + REPAIR_DELAY_MILLIS;
+        repairAtMillis = Math.min(repairAtMillis, parts.nowMillis() + REPAIR_DELAY_MILLIS);
     }
 
     private void repair() {

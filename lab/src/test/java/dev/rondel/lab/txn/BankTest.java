@@ -1,0 +1,83 @@
+package dev.rondel.lab.txn;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rondel.lab.sim.SimCluster;
+import dev.rondel.lab.sim.SimNode;
+import java.util.SplittableRandom;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Seeded runs of {@link Bank}. {@code -Dtxn.seeds=N} runs more of them. */
+class BankTest {
+    private static final int FAULTS_PER_RUN = 8;
+
+    static LongStream seeds() {
+        return LongStream.rangeClosed(Long.getLong("txn.firstSeed", 1), Long.getLong("txn.seeds", 4));
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void theBooksBalanceUnderPartitionsCrashesAndWrongClocks(long seed) {
+        TxnCluster cluster = new TxnCluster(seed, seed % 2 == 0 ? 3 : 5);
+        Bank bank = new Bank(cluster, 8);
+        bank.addClients(5, 0.2, 40);
+        for (int i = 0; i < FAULTS_PER_RUN; i++) disturb(cluster.sim);
+        bank.closeAndVerify();
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void theBooksBalanceWhileNodesJoinLeaveAndLoseTheirData(long seed) {
+        TxnCluster cluster = new TxnCluster(seed, 3);
+        SimCluster sim = cluster.sim;
+        Bank bank = new Bank(cluster, 8);
+        bank.addClients(4, 0.2, 100);
+        for (int i = 0; i < 4; i++) {
+            SimNode victim = sim.simulation().pick(sim.members());
+            switch (sim.simulation().random().nextInt(4)) {
+                case 0 -> sim.join();
+                case 1 -> {
+                    if (sim.members().size() > 2) sim.leave(victim);
+                }
+                case 2 -> victim.wipe();
+                default -> victim.wipeData();
+            }
+            disturb(sim);
+            sim.heal();
+            cluster.awaitWhole();
+        }
+        bank.closeAndVerify();
+    }
+
+    private static void disturb(SimCluster sim) {
+        SplittableRandom random = sim.simulation().random();
+        if (random.nextBoolean() || sim.members().isEmpty()) sim.heal();
+        SimNode one = sim.simulation().pick(sim.members());
+        SimNode other = sim.simulation().pick(sim.members());
+        switch (random.nextInt(9)) {
+            case 0 -> sim.isolate(one);
+            case 1 -> sim.mute(one, other);
+            case 2 -> one.crash();
+            case 3 -> sim.members().forEach(SimNode::restart);
+            case 4 -> one.pause();
+            case 5 -> one.skewClock(random.nextLong(-20_000, 20_000));
+            case 6 -> one.disk().failNextSync();
+            case 7 -> sim.network().setFaults(0.02, 0.05, 30);
+            default -> one.restart();
+        }
+        sim.runFor(random.nextLong(200, 1_800));
+    }
+
+    @Test
+    void nobodyStarvesOnTenHotAccounts() {
+        TxnCluster cluster = new TxnCluster(1, 3);
+        Bank bank = new Bank(cluster, 10);
+        bank.addClients(64, 0, 0);
+        cluster.sim.runFor(2_500);
+        assertThat(bank.commitsByClient()).allMatch(commits -> commits >= 4);
+        bank.closeAndVerify();
+    }
+}
