@@ -1,5 +1,7 @@
 package dev.rondel.lab.sim;
 
+import dev.rondel.ring.Cluster;
+import dev.rondel.ring.Exit;
 import dev.rondel.storage.Batch;
 import dev.rondel.storage.MemoryStore;
 import java.util.List;
@@ -31,6 +33,8 @@ record Fault(String name, Harm harm, BiConsumer<Scenario, SimNode> strike) {
             new Fault("slow disk", Harm.NONE, (run, node) -> node.disk().setMaxSyncMillis(100)),
             new Fault("join", Harm.NONE, (run, node) -> run.resize(run.sim::join)),
             new Fault("leave", Harm.NONE, Fault::leave),
+            new Fault("replace", Harm.NONE, (run, node) -> replace(run, node, false)),
+            new Fault("join with a node marked down", Harm.HIDES, Fault::joinWithout),
             new Fault("partition", Harm.HIDES, (run, node) -> run.sim.isolate(node, run.anyNode())),
             new Fault("one-way partition", Harm.HIDES, (run, node) -> run.sim.mute(node, run.anyNode())),
             new Fault(
@@ -52,12 +56,38 @@ record Fault(String name, Harm harm, BiConsumer<Scenario, SimNode> strike) {
             new Fault("failed sync", Harm.HIDES, (run, node) -> node.disk().failNextSync()),
             new Fault("damage", Harm.DESTROYS, (run, node) -> node.damage(run.anyKey())),
             new Fault("wipe", Harm.DESTROYS, (run, node) -> node.wipeData()),
+            new Fault("force-replace", Harm.DESTROYS, (run, node) -> replace(run, node, true)),
             new Fault("old copy", Harm.DESTROYS, Fault::restoreLater));
 
     private static void leave(Scenario run, SimNode node) {
         run.resize(() -> {
             List<SimNode> members = run.sim.members();
             if (members.size() > run.fewestMembers() && members.contains(node)) run.sim.leave(node);
+        });
+    }
+
+    private static void replace(Scenario run, SimNode old, boolean isForced) {
+        run.resize(() -> {
+            List<SimNode> members = run.sim.members();
+            if (!members.contains(old) || (isForced && members.size() < 3)) return;
+            SimNode successor = run.sim.add();
+            run.sim.await(successor + " is ready", successor::isReady);
+            successor.change((cluster, reply) -> cluster.join(old.id(), reply));
+            if (isForced) old.crash();
+            run.sim.change((cluster, reply) -> cluster.leave(new Exit(old.id(), successor.id(), isForced), reply));
+            run.sim.change(Cluster::plan);
+            run.sim.change(Cluster::commit);
+        });
+    }
+
+    private static void joinWithout(Scenario run, SimNode absent) {
+        run.resize(() -> {
+            List<SimNode> members = run.sim.members();
+            if (!members.contains(absent) || members.size() < 3) return;
+            absent.crash();
+            run.sim.awaitLinks();
+            run.sim.change((cluster, reply) -> cluster.markDown(absent.id(), reply));
+            run.sim.join();
         });
     }
 

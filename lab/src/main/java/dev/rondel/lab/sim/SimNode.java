@@ -190,6 +190,7 @@ public final class SimNode {
         ClusterState state = cluster().state();
         return isReady()
                 && state.nextRing() == null
+                && state.members().stream().noneMatch(member -> state.isDraining(member.node()))
                 && cluster().isReachable(other.id)
                 && state.epoch() == other.cluster().state().epoch();
     }
