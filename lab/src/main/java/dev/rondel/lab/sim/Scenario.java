@@ -1,6 +1,7 @@
 package dev.rondel.lab.sim;
 
 import dev.rondel.crdt.Kind;
+import dev.rondel.ring.Member;
 import dev.rondel.vnode.Counts;
 import dev.rondel.vnode.Failure;
 import dev.rondel.vnode.Key;
@@ -105,6 +106,13 @@ final class Scenario {
     void resize(Runnable change) {
         if (resizes++ >= MAX_RESIZES) return;
         heal();
+        sim.awaitAgreement();
+        // A node that is out of the ring still counts as a member until it has handed over its hints.
+        sim.poll(
+                "any node that left has gone",
+                () -> sim.members().stream()
+                        .allMatch(node -> node.cluster().state().members().stream()
+                                .noneMatch(member -> member.status() == Member.Status.EXITING)));
         sim.awaitAgreement();
         change.run();
     }
