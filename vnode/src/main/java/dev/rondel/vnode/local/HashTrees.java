@@ -55,6 +55,11 @@ public final class HashTrees {
         return branches.stream().flatMapToLong(leavesOf::apply).boxed().toList();
     }
 
+    /** The hash of the node above these. */
+    public static long sum(List<Long> hashes) {
+        return hashes.stream().mapToLong(Long::longValue).sum();
+    }
+
     /** The keys in these leaves, which are numbered across all branches. */
     public List<KeyHash> keys(int partition, int minNVal, List<Integer> leafNumbers) {
         BitSet leaves = new BitSet(LEAVES);

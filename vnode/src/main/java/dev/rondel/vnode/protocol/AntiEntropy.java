@@ -87,9 +87,9 @@ final class AntiEntropy {
 
     /** Goes on with the indexes of the hashes that differ, if any do. */
     private void compare(Exchange exchange, List<Integer> branches, Consumer<List<Integer>> next) {
-        ask(exchange, new Request.Hashes(exchange.minNVal, branches), theirs -> {
-            List<Long> ours = parts.trees().hashes(exchange.partition, exchange.minNVal, branches);
-            List<Integer> differing = IntStream.range(0, ours.size())
+        List<Long> ours = parts.trees().hashes(exchange.partition, exchange.minNVal, branches);
+        ask(exchange, new Request.Hashes(exchange.minNVal, HashTrees.sum(ours), branches), theirs -> {
+            List<Integer> differing = IntStream.range(0, theirs.size())
                     .filter(at -> theirs.get(at) != 0 && !theirs.get(at).equals(ours.get(at)))
                     .boxed()
                     .toList();

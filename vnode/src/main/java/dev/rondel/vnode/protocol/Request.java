@@ -252,11 +252,11 @@ sealed interface Request<R> extends Question<Vnode, R> {
         }
     }
 
-    /** Send the hashes of these branches' leaves or, if none is named, of the branches. */
-    record Hashes(int minNVal, List<Integer> branches) implements Request<List<Long>> {
+    /** Send the hashes of these branches' leaves or, if none is named, of the branches; none if their sum is known. */
+    record Hashes(int minNVal, long knownSum, List<Integer> branches) implements Request<List<Long>> {
         @Override
         public void encode(Encoder out) {
-            out.u8(10).varint(minNVal).list(branches, (branch, o) -> o.u8(branch));
+            out.u8(10).varint(minNVal).fixed64(knownSum).list(branches, (branch, o) -> o.u8(branch));
         }
 
         @Override
@@ -315,7 +315,7 @@ sealed interface Request<R> extends Question<Vnode, R> {
             case 7 -> new Select(in.bytes(), Kind.ofCode(in.u8()), Selection.decode(in), CausalContext.decode(in));
             case 8 -> new SelectMore(in.bytes(), in.fixed64());
             case 9 -> new Close(in.fixed64());
-            case 10 -> new Hashes(in.smallVarint(), in.list(Decoder::u8));
+            case 10 -> new Hashes(in.smallVarint(), in.fixed64(), in.list(Decoder::u8));
             case 11 -> new Keys(in.smallVarint(), in.list(Decoder::smallVarint));
             case 20 -> new Deliver(in.bytes(), in.bytes(), WriteOptions.decode(in));
             default -> throw new MalformedException("unknown request " + tag);

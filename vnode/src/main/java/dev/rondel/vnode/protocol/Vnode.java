@@ -170,7 +170,8 @@ final class Vnode {
     }
 
     void hashes(Request.Hashes request, Reply<List<Long>> reply) {
-        reply.ok(parts.trees().hashes(partition, request.minNVal(), request.branches()));
+        List<Long> hashes = parts.trees().hashes(partition, request.minNVal(), request.branches());
+        reply.ok(HashTrees.sum(hashes) == request.knownSum() ? List.of() : hashes);
     }
 
     void keys(Request.Keys request, Reply<List<HashTrees.KeyHash>> reply) {
