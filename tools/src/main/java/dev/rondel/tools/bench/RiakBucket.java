@@ -30,7 +30,7 @@ public final class RiakBucket implements ObjectStore {
         this.type = ByteString.copyFromUtf8(type);
     }
 
-    String name() {
+    public String name() {
         return name.toStringUtf8();
     }
 
