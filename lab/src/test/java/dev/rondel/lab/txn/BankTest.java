@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rondel.lab.sim.SimCluster;
 import dev.rondel.lab.sim.SimNode;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -12,6 +13,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Seeded runs of {@link Bank}. {@code -Dtxn.seeds=N} runs more of them. */
 class BankTest {
+    private static final long DAY_MILLIS = 86_400_000;
     private static final int FAULTS_PER_RUN = 8;
 
     static LongStream seeds() {
@@ -24,7 +26,11 @@ class BankTest {
         TxnCluster cluster = new TxnCluster(seed, seed % 2 == 0 ? 3 : 5);
         Bank bank = new Bank(cluster, 8);
         bank.addClients(5, 0.2, 40);
-        for (int i = 0; i < FAULTS_PER_RUN; i++) disturb(cluster.sim);
+        for (int i = 0; i < FAULTS_PER_RUN; i++) {
+            if (i % 3 == 0)
+                cluster.node(0).skewClock(cluster.sim.simulation().pick(List.of(-DAY_MILLIS, 0L, DAY_MILLIS)));
+            disturb(cluster.sim);
+        }
         bank.closeAndVerify();
     }
 
@@ -57,7 +63,7 @@ class BankTest {
         if (random.nextBoolean() || sim.members().isEmpty()) sim.heal();
         SimNode one = sim.simulation().pick(sim.members());
         SimNode other = sim.simulation().pick(sim.members());
-        switch (random.nextInt(9)) {
+        switch (random.nextInt(10)) {
             case 0 -> sim.isolate(one);
             case 1 -> sim.mute(one, other);
             case 2 -> one.crash();
@@ -66,6 +72,7 @@ class BankTest {
             case 5 -> one.skewClock(random.nextLong(-20_000, 20_000));
             case 6 -> one.disk().failNextSync();
             case 7 -> sim.network().setFaults(0.02, 0.05, 30);
+            case 8 -> one.disk().memory().setFull(true);
             default -> one.restart();
         }
         sim.runFor(random.nextLong(200, 1_800));
