@@ -101,6 +101,22 @@ public final class ClusterState {
         return membership.isFilling(node);
     }
 
+    /** Whether some n_val has changed, and the replicas that it added are still being filled. */
+    public boolean isResizing() {
+        return !membership.resizedFrom().isEmpty();
+    }
+
+    /** How many of the bucket's primaries were primaries all through the resizing under way, and so hold its keys. */
+    public int filledNVal(BucketId bucket) {
+        int filled = Integer.MAX_VALUE;
+        for (Catalog earlier : membership.resizedFrom()) {
+            BucketType type = earlier.active(bucket.type());
+            if (type != null)
+                filled = Math.min(filled, type.propsOf(bucket.name()).nVal());
+        }
+        return filled;
+    }
+
     /** Whether the member is out of the ring, and goes as soon as it has handed over what it still holds. */
     public boolean isDraining(NodeId node) {
         return membership.isDraining(node);
@@ -178,7 +194,7 @@ public final class ClusterState {
         if (changed.equals(catalog)) return this;
         boolean movesData = changed.nValChanges() != catalog.nValChanges();
         return new ClusterState(
-                clusterId, lineage, epoch, movesData ? membership.atVersionAbove(0) : membership, changed);
+                clusterId, lineage, epoch, movesData ? membership.resize(catalog) : membership, changed);
     }
 
     /** The state that the change leads to, at the same epoch; this very state if it alters nothing. */

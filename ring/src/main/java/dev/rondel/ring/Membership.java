@@ -1,6 +1,7 @@
 package dev.rondel.ring;
 
 import dev.rondel.ring.Member.Status;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -31,6 +32,8 @@ final class Membership {
     // Incarnations whose join was cleared, and those that a readmission replaced.
     private final Set<Long> dismissed = new TreeSet<>();
     private final Set<Long> retired = new TreeSet<>();
+    // The catalogs that a change of some n_val has replaced since the last round ended.
+    private final List<Catalog> resizedFrom = new ArrayList<>();
     private Ring ring;
     private @Nullable Ring nextRing;
     private @Nullable Ring plannedRing;
@@ -51,6 +54,7 @@ final class Membership {
         awaited.addAll(old.awaited);
         dismissed.addAll(old.dismissed);
         retired.addAll(old.retired);
+        resizedFrom.addAll(old.resizedFrom);
         ring = old.ring;
         nextRing = old.nextRing;
         plannedRing = old.plannedRing;
@@ -153,6 +157,17 @@ final class Membership {
     Membership atVersionAbove(long other) {
         return changed(next -> {
             next.ringVersion = Math.max(ringVersion, other);
+            next.startRound();
+        });
+    }
+
+    List<Catalog> resizedFrom() {
+        return resizedFrom;
+    }
+
+    Membership resize(Catalog before) {
+        return changed(next -> {
+            next.resizedFrom.add(before);
             next.startRound();
         });
     }
@@ -328,7 +343,7 @@ final class Membership {
     private void startRound() {
         ringVersion++;
         awaited.clear();
-        boolean movesData = nextRing != null || !down.containsAll(filling);
+        boolean movesData = nextRing != null || !resizedFrom.isEmpty() || !down.containsAll(filling);
         awaited.addAll(nodes(
                 each -> isDraining(each.node()) || (movesData && ring.members().contains(each.node()))));
         awaited.removeAll(down);
@@ -336,12 +351,12 @@ final class Membership {
     }
 
     private void endRound() {
-        boolean isChanged = filling.retainAll(down) || nextRing != null;
-        if (nextRing != null) {
-            ring = nextRing;
-            nextRing = null;
-            filling.addAll(down);
-        }
+        boolean hasNewOwners = nextRing != null || !resizedFrom.isEmpty();
+        boolean isChanged = filling.retainAll(down) || hasNewOwners;
+        if (hasNewOwners) filling.addAll(down);
+        ring = latestRing();
+        nextRing = null;
+        resizedFrom.clear();
         if (isChanged) startRound();
     }
 

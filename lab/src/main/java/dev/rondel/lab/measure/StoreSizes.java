@@ -10,6 +10,7 @@ import dev.rondel.pb.RpbPutReq;
 import dev.rondel.tools.bench.Driver;
 import dev.rondel.tools.bench.Limit;
 import dev.rondel.tools.bench.Measurement;
+import dev.rondel.tools.bench.ObjectStore;
 import dev.rondel.tools.bench.RiakBucket;
 import dev.rondel.tools.bench.RiakPool;
 import java.io.IOException;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.PrimitiveIterator;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -124,11 +126,11 @@ final class StoreSizes {
             long start = System.nanoTime();
             cluster.node(1).kill();
             cluster.node(1).start();
+            Supplier<CompletableFuture<ObjectStore.Siblings>> readLast = () -> bucket.get(Container.name(keys - 1L));
             Patience.await("the last key written")
                     .ignoreExceptions()
-                    .until(() -> CompletableFuture.supplyAsync(
-                                    () -> bucket.get(Container.name(keys - 1L)), driver.loop())
-                            .join()
+                    .until(() -> CompletableFuture.completedFuture(readLast)
+                            .thenComposeAsync(Supplier::get, driver.loop())
                             .join()
                             .values()
                             .equals(List.of(SMALL_VALUE)));

@@ -31,6 +31,22 @@ class TransfersTest {
     }
 
     @Test
+    void theReplicasThatARaisedNValAddsNeverMakeAKeyLookAbsent() {
+        sim.createType("thin", "n_val", 1);
+        for (int i = 0; i < 50; i++) operator.keys.add(SimCluster.key("thin", "k" + i));
+        operator.keys.forEach(key -> sim.node(0).client().put(key, "v").get());
+        operator.say("transfer-limit 0");
+        sim.updateType("thin", "n_val", 3);
+        operator.keys
+                .subList(0, 25)
+                .forEach(
+                        key -> assertThat(sim.node(1).client().r(1).values(key)).containsExactly("v"));
+        operator.say("transfer-limit default");
+        sim.await("the round ends", () -> !sim.node(0).cluster().state().isResizing());
+        sim.nodes().forEach(node -> assertThat(operator.keys).allMatch(node::holds));
+    }
+
+    @Test
     void aKeyIsSentWholeOnceToEachNewOwner() {
         operator.store(200, "x".repeat(3000));
         SimNode newcomer = sim.join();

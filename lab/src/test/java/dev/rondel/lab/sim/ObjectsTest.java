@@ -112,8 +112,8 @@ class ObjectsTest {
         sim.runFor(40_000);
         assertThat(sim.total(Counts.Event.ANTI_ENTROPY_EXCHANGES)).isPositive();
         assertThat(sim.total(Counts.Event.ANTI_ENTROPY_REPAIRS))
-                .as("one for each key's new primary")
-                .isEqualTo(10);
+                .as("the transfer has filled each key's new primary")
+                .isZero();
 
         Key unreplicated = SimCluster.key("plain", "k0");
         a.client().nVal(1).put(unreplicated, "once").get();

@@ -65,6 +65,16 @@ public record Site(Loop loop, Cluster cluster, Store store, VnodeHost host, Node
         return Stream.concat(primaries(id).stream(), next.stream()).distinct().toList();
     }
 
+    /** Whether the node may lack the value through no fault of the writer: it lost data, or the n_val was raised. */
+    public boolean isFilling(NodeId node, ValueId id) {
+        return cluster.isFilling(node) || isAddedByResize(node, id);
+    }
+
+    public boolean isAddedByResize(NodeId node, ValueId id) {
+        return cluster.state().isResizing()
+                && primaries(id).indexOf(node) >= cluster.state().filledNVal(BucketId.decode(new Decoder(id.key())));
+    }
+
     /** If not, this node holds the value only until it has handed it over. */
     public boolean isKeeper(ValueId id) {
         return primaries(id).contains(self()) || nextPrimaries(id).contains(self());

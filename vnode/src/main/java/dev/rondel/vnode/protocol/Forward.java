@@ -47,8 +47,8 @@ final class Forward {
         if (isFit && candidates.remove(site.self())) candidates.push(site.self());
         // A primary that is filling would judge the update by a value that it may not have yet.
         for (NodeId primary : nodes.primaries()) {
-            if (!site.cluster().isFilling(requireNonNull(candidates.peek()))) break;
-            if (!site.cluster().isFilling(primary) && candidates.remove(primary)) candidates.push(primary);
+            if (!site.isFilling(requireNonNull(candidates.peek()), id)) break;
+            if (!site.isFilling(primary, id) && candidates.remove(primary)) candidates.push(primary);
         }
         tryNext(candidates);
     }

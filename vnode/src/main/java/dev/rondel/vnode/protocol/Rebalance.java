@@ -132,8 +132,9 @@ final class Rebalance {
         if (isPrimary && state().awaitedTransfers().isEmpty()) return List.of();
         return site.keepers(id).stream()
                 .filter(node -> !node.equals(site.self()) && state().member(node) != null)
-                .filter(node ->
-                        !isPrimary || !primaries.contains(node) || (state().isFilling(node) && isExpected(node)))
+                .filter(node -> !isPrimary
+                        || !primaries.contains(node)
+                        || ((state().isFilling(node) || site.isAddedByResize(node, id)) && isExpected(node)))
                 .toList();
     }
 

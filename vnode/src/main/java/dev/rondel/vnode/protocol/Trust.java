@@ -27,7 +27,7 @@ final class Trust {
     void add(Read.Answer answer) {
         hasSeenValue |= !answer.copy().context().isEmpty();
         if (!answer.isPrimary()) return;
-        if (site.cluster().isFilling(answer.node())) hasFillingAnswer = true;
+        if (site.isFilling(answer.node(), id)) hasFillingAnswer = true;
         else wholeAnswers++;
     }
 
@@ -43,8 +43,7 @@ final class Trust {
     Failure objection() {
         if (!hasFillingAnswer) return null;
         long whole = site.cluster().state().ring().primaries(id.partition(), options.nVal()).stream()
-                .filter(node -> site.cluster().state().member(node) != null
-                        && !site.cluster().isFilling(node))
+                .filter(node -> site.cluster().state().member(node) != null && !site.isFilling(node, id))
                 .count();
         if (wholeAnswers < Math.min(whole, options.pr()))
             return Failure.of(Failure.Reason.PR_UNSATISFIED, options.pr(), wholeAnswers);
