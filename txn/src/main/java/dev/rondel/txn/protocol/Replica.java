@@ -27,6 +27,12 @@ final class Replica {
     /** Past this much unsynced data the disk is not keeping up, and further transactions are shed. */
     private static final long MAX_BACKLOG_BYTES = 128 << 20;
 
+    /**
+     * A prepare that has waited longer must be sent again, as its coordinator may have died meanwhile. Otherwise a dead
+     * node's prepares would hold a key one after another, each until its deadline.
+     */
+    private static final long MAX_WAIT_MILLIS = 400;
+
     private final Site site;
     private final Store store;
     private final Standing standing;
@@ -126,12 +132,16 @@ final class Replica {
     }
 
     void prepare(Ask.Prepare prepare, Reply<Vote> reply) {
+        prepare(prepare, site.loop().nowMillis() + MAX_WAIT_MILLIS, reply);
+    }
+
+    private void prepare(Ask.Prepare prepare, long lapsesAtMillis, Reply<Vote> reply) {
         Reply<Optional<Vote>> unlessWaiting = Reply.of(vote -> vote.ifPresent(durably(reply)::ok), reply::failed);
-        attempt(() -> vote(prepare, reply), unlessWaiting);
+        attempt(() -> vote(prepare, lapsesAtMillis, reply), unlessWaiting);
     }
 
     /** Empty if the prepare must wait, and will be tried again. */
-    private Optional<Vote> vote(Ask.Prepare prepare, Reply<Vote> reply) {
+    private Optional<Vote> vote(Ask.Prepare prepare, long lapsesAtMillis, Reply<Vote> reply) {
         admit(prepare.epoch());
         if (store.backlogBytes() > MAX_BACKLOG_BYTES) throw new FailedException(Failure.of(Failure.Reason.OVERLOAD));
         Claimant claimant = prepare.claimant();
@@ -145,8 +155,11 @@ final class Replica {
         }
         Locks.Obstacle obstacle = isFutile ? new Locks.Obstacle.Refuse() : locks.obstacleTo(claimant, prepare.steps());
         if (obstacle instanceof Locks.Obstacle.WaitFor wait) {
-            locks.enqueue(
-                    claimant, prepare.steps(), wait.holder(), Reply.of(done -> prepare(prepare, reply), reply::failed));
+            Consumer<Done> wake = done -> {
+                if (site.loop().nowMillis() <= lapsesAtMillis) prepare(prepare, lapsesAtMillis, reply);
+                else reply.failed(Failure.of(Failure.Reason.TIMEOUT));
+            };
+            locks.enqueue(claimant, prepare.steps(), wait.holder(), Reply.of(wake, reply::failed));
             return Optional.empty();
         }
         boolean isGranted = obstacle instanceof Locks.Obstacle.None;
