@@ -71,6 +71,13 @@
       <version>1.5.0</version>
       <scope>test</scope>
     </dependency>
+    <!-- Finds the cycles in histories of transactions. -->
+    <dependency>
+      <groupId>org.jgrapht</groupId>
+      <artifactId>jgrapht-core</artifactId>
+      <version>1.5.3</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -1,0 +1,144 @@
+package dev.rondel.lab.txn;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rondel.lab.history.Anomaly;
+import dev.rondel.lab.history.Database;
+import dev.rondel.lab.history.History;
+import dev.rondel.lab.history.Workload;
+import dev.rondel.lab.sim.SimCluster;
+import dev.rondel.lab.sim.SimNode;
+import dev.rondel.ring.sim.Simulation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+
+/** One seed of the history checker's workload, on a simulated cluster under faults. */
+public final class HistoryRun {
+    private static final int CLIENTS = 6;
+    private static final int PHASES = 3;
+    private static final int FAULTS_PER_PHASE = 4;
+    private static final List<Integer> SKEWS_MILLIS = List.of(50, 2_000, 25_000, 3_600_000);
+
+    private final TxnCluster cluster;
+    private final SimCluster sim;
+    private final Simulation simulation;
+    private final SplittableRandom random;
+    private final Workload workload = new Workload();
+    private final Database database;
+    private boolean isOpen = true;
+
+    HistoryRun(long seed, int size) {
+        cluster = new TxnCluster(seed, size, "n_val", size == 5 && seed % 2 == 0 ? 5 : 3);
+        sim = cluster.sim;
+        simulation = sim.simulation();
+        random = simulation.random();
+        database = new SimDatabase(cluster, sim::members);
+    }
+
+    /** Runs seeds, given the first and how many, and stops with status 3 at the first anomaly. */
+    public static void main(String[] arguments) {
+        long first = Long.parseLong(arguments[0]);
+        for (long seed = first; seed < first + Long.parseLong(arguments[1]); seed++) {
+            History history = underFaults(seed);
+            List<Anomaly> anomalies = history.check();
+            System.out.printf("seed %d: %s%n", seed, history);
+            if (anomalies.isEmpty()) continue;
+            System.out.printf(
+                    "seed %d has anomalies: %s%n%s%n",
+                    seed, anomalies.stream().map(Anomaly::kind).distinct().toList(), anomalies.get(0));
+            System.exit(3);
+        }
+    }
+
+    static History underFaults(long seed) {
+        HistoryRun run = new HistoryRun(seed, 3 + (int) (seed % 3));
+        for (int i = 0; i < CLIENTS; i++) run.nextTurn();
+        for (int i = 0; i < PHASES; i++) run.phase();
+        int before = run.workload.history().commits();
+        run.sim.await("commits go on", () -> run.workload.history().commits() > before + 5);
+        return run.close();
+    }
+
+    /**
+     * Crashes a node after the first event of a transfer, then after the second event of another, and so on until one
+     * ends first. An event is a message, a sync or a timer. The other nodes run a rival, which must settle what is left.
+     */
+    History crashingAtEveryStep(List<Integer> victims) {
+        Database coordinator = new SimDatabase(cluster, () -> List.of(sim.node(0)));
+        boolean[] isDone = {false};
+        for (int steps = 1; !isDone[0]; steps++) {
+            isDone = new boolean[1];
+            boolean[] hasEnded = {false};
+            workload.transfer(coordinator, random, () -> hasEnded[0] = true);
+            int[] left = {steps};
+            sim.await("the step to crash at", () -> left[0]-- == 0);
+            isDone[0] = hasEnded[0];
+            victims.forEach(victim -> sim.node(victim).crash());
+            workload.transfer(database, random, () -> {});
+            sim.runFor(random.nextBoolean() ? 100 : 1_400);
+            sim.heal();
+            sim.awaitAgreement();
+            cluster.awaitNoLocks();
+        }
+        return close();
+    }
+
+    private void nextTurn() {
+        if (isOpen) workload.step(database, random, () -> simulation.after(random.nextLong(1, 40), this::nextTurn));
+    }
+
+    /** Only one node at a time loses data, or the ring changes, as no majority survives two losses. */
+    private void phase() {
+        SimNode victim = simulation.pick(sim.members());
+        switch (random.nextInt(6)) {
+            case 0 -> sim.join();
+            case 1 -> {
+                if (sim.members().size() > 3) sim.leave(victim);
+            }
+            case 2 -> victim.wipe();
+            case 3 -> victim.wipeData();
+            default -> sim.network().setFaults(0, 0.05, 15);
+        }
+        for (int i = 0; i < FAULTS_PER_PHASE; i++) {
+            if (random.nextInt(3) == 0 || sim.members().isEmpty()) sim.heal();
+            strike(simulation.pick(sim.members()), simulation.pick(sim.members()));
+            sim.runFor(random.nextLong(100, 1_300));
+        }
+        sim.heal();
+        sim.nodes().forEach(node -> node.skewClock(random.nextLong(-500, 500)));
+        cluster.awaitWhole();
+    }
+
+    private void strike(SimNode node, SimNode other) {
+        switch (random.nextInt(11)) {
+            case 0 -> sim.isolate(node);
+            case 1 -> sim.network().partition(List.of(node.id()), List.of(other.id()));
+            case 2 -> sim.mute(node, other);
+            case 3 -> node.crash();
+            case 4 -> sim.members().forEach(SimNode::restart);
+            case 5 -> node.pause();
+            case 6 -> sim.network().setFaults(0.03, 0.05, 20);
+            case 7 -> node.disk().setMaxSyncMillis(50);
+            case 8 -> node.restart();
+            default -> node.skewClock(random.nextLong(-1, 2) * simulation.pick(SKEWS_MILLIS));
+        }
+    }
+
+    private History close() {
+        isOpen = false;
+        sim.runFor(3_200);
+        for (BiConsumer<Database, Consumer<Boolean>> call : workload.closingCalls()) {
+            List<Boolean> answers = new ArrayList<>();
+            for (int tries = 1; !answers.contains(true); tries++) {
+                assertThat(tries).as("tries of a call on the healed cluster").isLessThan(10);
+                int expected = tries;
+                call.accept(database, answers::add);
+                sim.await("a closing call is answered", () -> answers.size() == expected);
+            }
+        }
+        return workload.history();
+    }
+}
