@@ -36,6 +36,17 @@ public sealed interface Operation {
     /** For any value: removes all of it that the context covers. */
     record Clear() implements Operation {}
 
+    /** Throws {@link RefusedException} if maps nest too deeply. What passes is safe to encode and to recurse over. */
+    default void checkDepth() {
+        checkDepth(1);
+    }
+
+    private void checkDepth(int depth) {
+        if (!(this instanceof Fields fields)) return;
+        if (depth > MAX_DEPTH) throw RefusedException.tooDeep();
+        for (FieldUpdate update : fields.updates) update.operation.checkDepth(depth + 1);
+    }
+
     default void encode(Encoder out) {
         if (this instanceof Increment op) out.u8(0).fixed64(op.amount);
         else if (this instanceof Members op)

@@ -7,6 +7,7 @@ import dev.rondel.config.SiblingRule;
 import dev.rondel.crdt.CausalContext;
 import dev.rondel.crdt.Kind;
 import dev.rondel.crdt.Operation;
+import dev.rondel.crdt.RefusedException;
 import dev.rondel.crdt.Selection;
 import dev.rondel.crdt.Update;
 import dev.rondel.crdt.codec.Bytes;
@@ -149,6 +150,7 @@ public final class DataLayer implements Database {
             @Nullable Bytes context,
             WriteOptions options,
             Reply<Bytes> reply) {
+        operation.checkDepth();
         if (ShardKeys.isHashed(id.props())) return hashed.update(id, kind, operation, context, options, reply);
         Update update = new Update(kind, operation, Tokens.context(context));
         Reply<CausalContext> written =
@@ -165,6 +167,8 @@ public final class DataLayer implements Database {
             start = check.apply(id);
         } catch (FailedException refusal) {
             start = () -> reply.failed(refusal.failure());
+        } catch (RefusedException refusal) {
+            start = () -> reply.failed(Failure.of(refusal));
         }
         start.run();
     }

@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,7 +32,8 @@ import org.slf4j.LoggerFactory;
  * <p>Each view is opened on a replica that includes a read quorum. If the {@link Mark}s in some call for dots that
  * others lack, the {@link Parcel}s of those dots are laid over the views that are behind. The views do not move
  * meanwhile, and a parcel calls for nothing that the mark which led to it did not, so further writes cannot prolong
- * this. Only if a parcel is gone, because its shard has it by now, are new views opened.
+ * this. Only if a parcel is gone, because its shard has it by now, are new views opened; or if the parcels are too
+ * large to send to every reader, once they have been delivered.
  */
 final class Cut<R> {
     private static final Logger LOG = LoggerFactory.getLogger(Cut.class);
@@ -61,6 +63,11 @@ final class Cut<R> {
     private ShardContexts atLeast;
     /** The dots that no member knew of at the last search. */
     private ShardContexts unknown = ShardContexts.NONE;
+
+    /** Why {@link #atLeast} holds more than the plan's, while it does. */
+    private @Nullable Failure lack;
+    /** Whether those further dots are in parcels that cannot be laid over. */
+    private boolean awaitsDelivery;
 
     private int attempts;
     private int failures;
@@ -113,6 +120,10 @@ final class Cut<R> {
     /** The views are opened only once every replica is ready, so that they are as close in time as can be. */
     private void attempt() {
         attempts++;
+        findReaders();
+    }
+
+    private void findReaders() {
         Gather.<Integer, Replicas.Reader>all(
                 shards(),
                 (shard, reader) ->
@@ -121,6 +132,7 @@ final class Cut<R> {
     }
 
     private void open(Map<Integer, Replicas.Reader> readers) {
+        awaitsDelivery = false;
         readers.forEach((shard, reader) -> nodes.put(shard, reader.node()));
         Gather.<Integer, Done>all(
                 shards(),
@@ -190,10 +202,12 @@ final class Cut<R> {
         ShardContexts lost = unknown.intersection(unknownBefore);
         if (!left.minus(lost).isEmpty()) {
             atLeast = plan.atLeast.union(left.intersection(existing));
-            retry(Failure.of(
+            awaitsDelivery = answers.stream().anyMatch(ShardRequest.Found::isTooLarge);
+            lack = Failure.of(
                     Failure.Reason.UNAVAILABLE,
                     "no reachable replica of shards %s has its part of an update that other shards show"
-                            .formatted(left.byShard().keySet())));
+                            .formatted(left.byShard().keySet()));
+            retry(lack);
             return;
         }
         if (!lost.isEmpty()) LOG.debug("Reading {} without updates that no member holds: {}", plan.parent.key(), lost);
@@ -205,10 +219,18 @@ final class Cut<R> {
     }
 
     private void failed(Failure failure) {
+        boolean isUnavailable = failure.reason() == Failure.Reason.UNAVAILABLE;
+        if (awaitsDelivery && isUnavailable && sharding.now() < plan.deadline) {
+            sharding.pause().execute(this::findReaders);
+            return;
+        }
+        Failure cause = isUnavailable && lack != null ? lack : failure;
         // The dots that the last attempt added may exist only as parcels, or on a node that no read asks.
         atLeast = plan.atLeast;
+        lack = null;
+        awaitsDelivery = false;
         if (failure.reason() == Failure.Reason.REFUSED || ++failures >= MAX_FAILURES) attempts = MAX_ATTEMPTS;
-        retry(failure);
+        retry(cause);
     }
 
     private void retry(Failure failure) {

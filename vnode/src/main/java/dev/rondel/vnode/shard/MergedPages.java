@@ -110,7 +110,7 @@ final class MergedPages implements Page.Rest {
 
     @Override
     public void next(Reply<Page> reply) {
-        merge(new ArrayList<>(), PAGE_BYTES, reply);
+        refillAndMerge(new ArrayList<>(), PAGE_BYTES, reply);
     }
 
     @Override
@@ -118,15 +118,18 @@ final class MergedPages implements Page.Rest {
         cut.close();
     }
 
+    private void refillAndMerge(List<Element> page, long room, Reply<Page> reply) {
+        refill(Reply.of(all -> merge(page, room, reply), failure -> {
+            cut.close();
+            reply.failed(failure);
+        }));
+    }
+
     private void merge(List<Element> page, long roomBefore, Reply<Page> reply) {
         for (long room = roomBefore; room > 0; ) {
             Feed feed = unplaced.peek();
             if (feed != null && feed.isStarved()) {
-                long roomLeft = room;
-                refill(Reply.of(all -> merge(page, roomLeft, reply), failure -> {
-                    cut.close();
-                    reply.failed(failure);
-                }));
+                refillAndMerge(page, room, reply);
                 return;
             }
             if (feed == null && (waiting.isEmpty() || childrenLeft == 0)) {
@@ -160,7 +163,7 @@ final class MergedPages implements Page.Rest {
     /** Tops up all that are running low at once, and keeps the views of the others from being taken for idle. */
     private void refill(Reply<Map<Feed, Done>> reply) {
         Predicate<Feed> isLow = feed -> feed.elements.size() <= feed.batchSize / 4;
-        long idleSince = sharding.now() - ShardServer.IDLE_MILLIS / 4;
+        long idleSince = sharding.now() - ShardServer.RENEWAL_MILLIS;
         Gather.all(
                 feeds.stream()
                         .filter(feed -> !feed.hasAll && (isLow.test(feed) || feed.filledAt < idleSince))

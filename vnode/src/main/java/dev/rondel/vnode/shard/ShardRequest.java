@@ -95,8 +95,9 @@ sealed interface ShardRequest<R> extends Question<ShardServer, R> {
         @Override
         public Codec<Found> answer() {
             return new Codec<>(
-                    (found, out) -> found.existing.encode(out.list(found.parcels, Parcel::encode)),
-                    in -> new Found(in.list(Parcel::decode), ShardContexts.decode(in)));
+                    (found, out) -> found.existing.encode(
+                            out.list(found.parcels, Parcel::encode).bool(found.isTooLarge)),
+                    in -> new Found(in.list(Parcel::decode), in.bool(), ShardContexts.decode(in)));
         }
 
         @Override
@@ -108,10 +109,10 @@ sealed interface ShardRequest<R> extends Question<ShardServer, R> {
     /**
      * What a search turned up.
      *
-     * @param parcels as many as fit in an answer
+     * @param isTooLarge whether there are more parcels than fit in an answer, which then has none
      * @param existing the dots that the node has applied or holds a parcel of
      */
-    record Found(List<Parcel> parcels, ShardContexts existing) {}
+    record Found(List<Parcel> parcels, boolean isTooLarge, ShardContexts existing) {}
 
     /** Send the context of your copy of the shard, once that copy is durable. */
     record Holds(Bytes key) implements ShardRequest<CausalContext> {

@@ -21,7 +21,10 @@ import java.util.stream.IntStream;
 /** Answers each {@link ShardRequest} from this node's shards. */
 final class ShardServer {
     static final long NO_SESSION = 0;
-    static final long IDLE_MILLIS = 60_000;
+    /** A reader that takes a page renews the views that it has not used for this long. */
+    static final long RENEWAL_MILLIS = 15_000;
+    /** So that a reader may always pause for a minute. */
+    private static final long IDLE_MILLIS = 60_000 + RENEWAL_MILLIS;
 
     private static final int MAX_VIEWS = 1 << 16;
     private static final long FOUND_BYTES = 4 << 20;
@@ -122,7 +125,7 @@ final class ShardServer {
                 IntStream.range(0, parent.props().shards()).boxed().toList(),
                 (shard, searched) ->
                         replicas.serve(ShardKeys.shard(site, parent, shard).key(), finder::search, searched),
-                Reply.of(all -> reply.ok(new ShardRequest.Found(finder.parcels, finder.existing)), reply::failed));
+                Reply.of(all -> reply.ok(finder.found()), reply::failed));
     }
 
     private final class Finder {
@@ -152,8 +155,12 @@ final class ShardServer {
 
         private void add(Parcel parcel) {
             existing = existing.union(ShardContexts.of(parcel.shard(), CausalContext.of(parcel.dot())));
-            if (room > 0) parcels.add(parcel);
             room -= parcel.delta().length();
+            if (room >= 0) parcels.add(parcel);
+        }
+
+        ShardRequest.Found found() {
+            return new ShardRequest.Found(room < 0 ? List.of() : parcels, room < 0, existing);
         }
     }
 }
