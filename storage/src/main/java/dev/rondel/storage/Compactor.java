@@ -21,8 +21,8 @@ import org.slf4j.LoggerFactory;
  */
 final class Compactor {
     private static final Logger LOG = LoggerFactory.getLogger(Compactor.class);
-    private static final double MAX_BYTES_PER_LIVE_BYTE = 1.5;
-    private static final double WORTHWHILE_GARBAGE = 0.25;
+    private static final double WORTHWHILE_GARBAGE = 0.125;
+    private static final int MIN_SLACK_BYTES = 16 << 20;
     private static final int STEP_ENTRIES = 1024;
     private static final int STEP_BYTES = 1 << 20;
 
@@ -47,6 +47,9 @@ final class Compactor {
 
     private long copiedEnd;
 
+    /** The smallest that the log has been since it was last within its allowance. */
+    private long lowWater = Long.MAX_VALUE;
+
     Compactor(Layout layout, Log log, Supplier<Rows> rows, LoopCalls loop, int segmentBytes) {
         this.layout = layout;
         this.log = log;
@@ -58,6 +61,7 @@ final class Compactor {
     /** Does one piece of work, if there is any. */
     boolean step() throws IOException {
         List<Segment> sealed = sealedSegments();
+        pace(sealed);
         for (Segment segment : sealed) {
             if (markerBytes.containsKey(segment.id)) continue;
             summarise(segment);
@@ -69,11 +73,7 @@ final class Compactor {
     }
 
     void compactAll() throws IOException {
-        loop.call(() -> {
-            log.seal();
-            return append(List.of());
-        });
-        log.sync();
+        log.sync(loop.call(log::beginSegment));
         for (Segment segment : sealedSegments()) compact(segment);
         rows.get().compact();
     }
@@ -86,18 +86,35 @@ final class Compactor {
         if (sealed.isEmpty()) return null;
         Segment oldest = sealed.get(0);
         if (oldest.id <= lastWithGaps) return oldest;
-        long total = 0;
-        long live = 0;
         Segment best = oldest;
         for (Segment segment : sealed) {
             if (segment.damaged) return segment;
-            total += cost(segment);
-            live += segment.liveBytes.get();
             if (garbage(segment) > garbage(best)) best = segment;
         }
-        if (total <= MAX_BYTES_PER_LIVE_BYTE * live + segmentBytes) return null;
+        if (size(sealed) <= allowance(sealed)) return null;
         // Otherwise the excess is removal markers, which can go only once all older segments have.
         return garbage(best) >= WORTHWHILE_GARBAGE ? best : oldest;
+    }
+
+    /**
+     * How large the finished segments may be. More garbage means less copying, but the whole directory must stay well
+     * under twice the live data, and the current segment, the spare and the writers' slack take three segments of that.
+     */
+    private long allowance(List<Segment> sealed) {
+        long live = sealed.stream().mapToLong(segment -> segment.liveBytes.get()).sum();
+        long garbage = Math.min(live / 2, Math.max(live / 5, live * 3 / 5 - 3L * segmentBytes));
+        return live + Math.max(garbage, segmentBytes);
+    }
+
+    private long size(List<Segment> sealed) {
+        return sealed.stream().mapToLong(this::cost).sum();
+    }
+
+    /** Writers are slowed only while the log grows past its allowance, and not while a mass deletion is cleared up. */
+    private void pace(List<Segment> sealed) {
+        long size = size(sealed);
+        lowWater = Math.max(allowance(sealed), Math.min(lowWater, size));
+        log.writer.setOverdraftBytes(Math.max(0, size - lowWater - Math.max(segmentBytes, MIN_SLACK_BYTES)));
     }
 
     /** Tiny segments count for more than their size, so that restarts do not pile up files. */
@@ -174,6 +191,7 @@ final class Compactor {
             copies.add(new Copy(hint, hint.location() == null ? null : segment.read(hint.key(), hint.location())));
         }
         if (copies.isEmpty()) return;
+        pace(sealedSegments());
         // Pacing by the disk keeps the backlog, and so the wait of other writes, short.
         log.sync(copiedEnd);
         copiedEnd = loop.call(() -> append(stillCurrent(copies)));

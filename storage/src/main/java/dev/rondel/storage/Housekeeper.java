@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The background thread that runs the {@link Compactor} and the log's other chores. */
+/** The background thread that runs the {@link Compactor}, the {@link Scrubber} and the log's other chores. */
 final class Housekeeper implements Compactor.LoopCalls {
     private static final Logger LOG = LoggerFactory.getLogger(Housekeeper.class);
     private static final long TICK_MILLIS = 250;
@@ -26,12 +26,14 @@ final class Housekeeper implements Compactor.LoopCalls {
     private final Queue<CompletableFuture<@Nullable Void>> requests = new ConcurrentLinkedQueue<>();
     private final Log log;
     private final Compactor compactor;
+    private final Scrubber scrubber;
     private long endAtLastTick;
     private long vouchedEnd;
 
     Housekeeper(Layout layout, Log log, Supplier<Rows> rows, int segmentBytes) {
         this.log = log;
         compactor = new Compactor(layout, log, rows, this, segmentBytes);
+        scrubber = new Scrubber(log, rows, this);
     }
 
     void start() {
@@ -47,6 +49,12 @@ final class Housekeeper implements Compactor.LoopCalls {
         return done;
     }
 
+    void scrub(boolean hurry, Runnable done) {
+        scrubber.request(hurry, done);
+        worker.wake();
+    }
+
+    /** Compaction goes first, so a scrub ends only after the damage that it found has been cleared. */
     private void run() {
         while (!worker.isStopping()) {
             CompletableFuture<@Nullable Void> request = requests.poll();
@@ -54,7 +62,7 @@ final class Housekeeper implements Compactor.LoopCalls {
                 if (request != null) {
                     compactor.compactAll();
                     request.complete(null);
-                } else if (log.writer.problem() != null || !compactor.step()) {
+                } else if (log.writer.problem() != null || !(compactor.step() || scrubber.step())) {
                     vouchForTail();
                     pause(TICK_MILLIS);
                 }

@@ -85,6 +85,13 @@ final class Log {
         sealed = true;
     }
 
+    /** Ends the current segment now, and returns the address after the empty record that begins the next. */
+    long beginSegment() {
+        seal();
+        append(List.of());
+        return end;
+    }
+
     void append(List<Batch.Change> changes) {
         append(changes, LogFormat.recordBytes(changes));
     }

@@ -39,6 +39,7 @@ public final class LogStore implements Store, Closeable {
         Layout layout = new Layout(directory);
         Files.createDirectories(layout.log());
         Disk.syncName(directory);
+        Ballast.dropIfNeeded(layout, disk);
         Closeable lock = DirectoryLock.acquire(layout);
         LogStore store = null;
         try {
@@ -162,8 +163,13 @@ public final class LogStore implements Store, Closeable {
     }
 
     @Override
+    public void scrub(boolean hurry, Runnable done) {
+        housekeeper.scrub(hurry, done);
+    }
+
+    @Override
     public long backlogBytes() {
-        return log.backlogBytes();
+        return log.backlogBytes() + log.writer.overdraftBytes();
     }
 
     @Override

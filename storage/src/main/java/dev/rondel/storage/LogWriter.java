@@ -19,6 +19,11 @@ final class LogWriter {
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
     private static final long WAIT_MILLIS = 50;
 
+    /** About a millisecond for each megabyte of overdraft. */
+    private static final long BRAKE_NANOS_PER_BYTE = 1;
+
+    private static final long MAX_BRAKE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
     private final Queue<Pending> queue = new ConcurrentLinkedQueue<>();
     private final Worker worker = new Worker("rondel-log-sync", this::run);
     private final AtomicLong wanted = new AtomicLong();
@@ -32,6 +37,7 @@ final class LogWriter {
 
     private @Nullable Segment current;
     private long syncedAtNanos;
+    private volatile long overdraftBytes;
     private volatile long written;
     private volatile long synced;
     private volatile @Nullable String problem;
@@ -73,6 +79,15 @@ final class LogWriter {
 
     long fsyncs() {
         return fsyncs.get();
+    }
+
+    /** By how much writes have outrun compaction. */
+    long overdraftBytes() {
+        return overdraftBytes;
+    }
+
+    void setOverdraftBytes(long bytes) {
+        overdraftBytes = bytes;
     }
 
     /** Why nothing can be written now, or null. */
@@ -120,6 +135,7 @@ final class LogWriter {
     }
 
     private void step() throws IOException {
+        if (overdraftBytes > 0 && !queue.isEmpty()) brake();
         List<Pending> group = takeGroup();
         if (!group.isEmpty()) write(group);
         long untilSync = intervalNanos - (System.nanoTime() - syncedAtNanos);
@@ -128,6 +144,13 @@ final class LogWriter {
         if (!group.isEmpty() || synced > syncedBefore) onProgress.run();
         else if (synced < written) LockSupport.parkNanos(untilSync);
         else LockSupport.park();
+    }
+
+    /** Holds writes back so that compaction can catch up, but never while compaction itself waits for the log. */
+    private void brake() {
+        long until = System.nanoTime() + Math.min(MAX_BRAKE_NANOS, overdraftBytes * BRAKE_NANOS_PER_BYTE);
+        while (wanted.get() <= synced && !worker.isStopping() && System.nanoTime() - until < 0)
+            LockSupport.parkNanos(until - System.nanoTime());
     }
 
     private List<Pending> takeGroup() {

@@ -1,5 +1,9 @@
 package dev.rondel.storage;
 
+import org.slf4j.LoggerFactory;
+import org.slf4j.Logger;
+import org.rocksdb.SstFileReader;
+import org.rocksdb.Options;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.rows.Cursor;
 import dev.rondel.crdt.rows.RowSource;
@@ -29,6 +33,7 @@ import org.rocksdb.WriteOptions;
  * flush first waits for the log to be synced that far, so the files never hold what a crash could take from the log.
  */
 final class Rows implements RowSource, RowCursor.Owner, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Rows.class);
     private static final byte[] POSITION_KEY = {0};
     private static final byte ROW_PREFIX = 1;
     private static final int MAX_POINT_DELETES = 256;
@@ -162,6 +167,27 @@ final class Rows implements RowSource, RowCursor.Owner, AutoCloseable {
         } catch (RocksDBException e) {
             throw writeFailed(e);
         }
+    }
+
+    /** The files that hold the flushed rows. Any thread may call it. */
+    synchronized List<Path> tables() {
+        if (closed) return List.of();
+        return db.getLiveFilesMetaData().stream()
+                .map(table -> Path.of(table.path(), table.fileName()))
+                .toList();
+    }
+
+    /** Reads one of the {@link #tables} past the cache, and returns its size. Damage is dealt with on the loop. */
+    long check(Path table) {
+        try (Options plain = new Options();
+                SstFileReader reader = new SstFileReader(plain)) {
+            reader.open(table.toString());
+            reader.verifyChecksum();
+        } catch (RocksDBException e) {
+            // RocksDB may have compacted it away meanwhile.
+            if (tables().contains(table)) LOG.error("The scrub cannot read {}", table, writeFailed(e));
+        }
+        return table.toFile().length();
     }
 
     @Override

@@ -70,25 +70,26 @@ final class SpaceKeeper {
         low = disk.freeBytes(layout.root()) < reserveBytes();
         if (low && !wasLow) LOG.error("The disk of {} is full; writes are refused until space is freed", layout.root());
         if (wasLow && !low) LOG.info("The disk of {} has space again", layout.root());
-        if (low || Files.exists(layout.spare())) return;
+        if (low) return;
         try {
-            zeroSpare();
+            if (Files.notExists(layout.spare())) zero(layout.spare(), segmentBytes);
+            if (Files.notExists(Ballast.path(layout))) zero(Ballast.path(layout), Ballast.bytes(segmentBytes));
         } catch (IOException e) {
             // The log can do without a spare, and reports the fault itself if it lasts.
             LOG.debug("Cannot prepare {}", layout.spare(), e);
         }
     }
 
-    private void zeroSpare() throws IOException {
+    private void zero(Path target, int bytes) throws IOException {
         Path draft = layout.log().resolve("spare.tmp");
         try (FileChannel file = FileChannel.open(draft, CREATE, WRITE, TRUNCATE_EXISTING)) {
-            for (int at = 0; at < segmentBytes; at += ZEROES_BYTES) {
+            for (int at = 0; at < bytes; at += ZEROES_BYTES) {
                 if (worker.isStopping()) return;
-                disk.write(file, zeroes.clear().limit(Math.min(ZEROES_BYTES, segmentBytes - at)), at);
+                disk.write(file, zeroes.clear().limit(Math.min(ZEROES_BYTES, bytes - at)), at);
                 if (at > 0 && at % SYNC_STEP_BYTES == 0) file.force(false);
             }
             file.force(false);
-            Files.move(draft, layout.spare());
+            Files.move(draft, target);
         } finally {
             Files.deleteIfExists(draft);
         }

@@ -56,7 +56,15 @@ public interface Store extends RowSource {
         whenDurable(callback);
     }
 
-    /** Bytes written but not yet durable: the measure of a disk that cannot keep up. */
+    /**
+     * Checks all checksums in the background, slowly unless hurried, drops what is damaged, and then calls back. A
+     * store without files calls back at once.
+     */
+    default void scrub(boolean hurry, Runnable done) {
+        done.run();
+    }
+
+    /** Bytes that wait to be synced or that compaction is behind by: the measure of a disk that cannot keep up. */
     long backlogBytes();
 
     /** Rises whenever damage makes the store drop objects, so that what was derived from them can be rebuilt. */
