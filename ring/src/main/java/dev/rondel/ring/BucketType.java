@@ -37,7 +37,7 @@ public final class BucketType {
         return new BucketType(name, false, overrides, NO_BUCKETS);
     }
 
-    static BucketProps resolve(Bytes name, PropOverrides overrides) {
+    public static BucketProps resolve(Bytes name, PropOverrides overrides) {
         return name.equals(BucketId.DEFAULT_TYPE)
                 ? BucketProps.ofDefaultType(overrides)
                 : BucketProps.ofType(overrides);
@@ -55,7 +55,7 @@ public final class BucketType {
         return props;
     }
 
-    PropOverrides overrides() {
+    public PropOverrides overrides() {
         return overrides;
     }
 
@@ -65,7 +65,7 @@ public final class BucketType {
         return found == null ? props : found.props();
     }
 
-    PropOverrides overridesOf(Bytes bucket) {
+    public PropOverrides overridesOf(Bytes bucket) {
         Bucket found = shards.get(shardOf(bucket)).get(bucket);
         return found == null ? PropOverrides.NONE : found.overrides();
     }
@@ -74,8 +74,12 @@ public final class BucketType {
         return buckets().mapToInt(bucket -> propsOf(bucket).nVal()).reduce(props.nVal(), Math::max);
     }
 
+    public int minNVal() {
+        return buckets().mapToInt(bucket -> propsOf(bucket).nVal()).reduce(props.nVal(), Math::min);
+    }
+
     /** The buckets that override something. */
-    Stream<Bytes> buckets() {
+    public Stream<Bytes> buckets() {
         return shards.stream().flatMap(shard -> shard.keySet().stream());
     }
 

@@ -101,7 +101,8 @@ final class Compactor {
      * under twice the live data, and the current segment, the spare and the writers' slack take three segments of that.
      */
     private long allowance(List<Segment> sealed) {
-        long live = sealed.stream().mapToLong(segment -> segment.liveBytes.get()).sum();
+        long live =
+                sealed.stream().mapToLong(segment -> segment.liveBytes.get()).sum();
         long garbage = Math.min(live / 2, Math.max(live / 5, live * 3 / 5 - 3L * segmentBytes));
         return live + Math.max(garbage, segmentBytes);
     }

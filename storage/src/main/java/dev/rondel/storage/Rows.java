@@ -1,9 +1,5 @@
 package dev.rondel.storage;
 
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
-import org.rocksdb.SstFileReader;
-import org.rocksdb.Options;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.rows.Cursor;
 import dev.rondel.crdt.rows.RowSource;
@@ -21,12 +17,16 @@ import org.rocksdb.AbstractEventListener;
 import org.rocksdb.CompactRangeOptions;
 import org.rocksdb.FlushJobInfo;
 import org.rocksdb.FlushOptions;
+import org.rocksdb.Options;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
+import org.rocksdb.SstFileReader;
 import org.rocksdb.Status;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The rows, in a RocksDB that has no log of its own. Each write also stores the log address that it reflects, and each

@@ -19,6 +19,7 @@ public final class Counts {
         ANTI_ENTROPY_REPAIRS,
         STATE_MERGES,
         DAMAGED_VALUES,
+        SCRUBS,
         REPLICA_BYTES_SENT,
         /** The part of the bytes sent that served repair and handoff. */
         REPAIR_BYTES_SENT

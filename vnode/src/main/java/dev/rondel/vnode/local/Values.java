@@ -180,6 +180,8 @@ public final class Values {
     }
 
     void clearStaging(ValueId id) {
+        // A later merge has taken over the rows.
+        if (staging.containsKey(id.key())) return;
         Header.Reference reference = open(id).header().reference();
         Batch batch = new Batch();
         (reference == null ? Area.of(id.key()) : Area.rowsOf(id.key(), reference.otherGeneration())).clear(batch);

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds what hints and reads have missed. In turn, each vnode compares its hash tree with each other primary's, and
@@ -34,6 +35,10 @@ final class AntiEntropy {
     private final Parts parts;
     private final Site site;
     private final Deque<Exchange> exchanges = new ArrayDeque<>();
+    /** Told, when the pass that was asked for ends, whether every peer answered. While it waits nothing pauses. */
+    private @Nullable Consumer<Boolean> whenPassed;
+
+    private boolean allAnswered;
     private long nextPassAt;
     private boolean isBusy;
 
@@ -43,14 +48,36 @@ final class AntiEntropy {
         nextPassAt = site.loop().nowMillis() + PAUSE_MILLIS;
     }
 
+    /** Starts a new pass, in place of any that is under way. */
+    void passNow(Consumer<Boolean> then) {
+        exchanges.clear();
+        planPass();
+        whenPassed = then;
+        allAnswered = true;
+        tick();
+    }
+
+    private void exchanged(boolean answered) {
+        isBusy = false;
+        allAnswered &= answered;
+        if (whenPassed != null) site.loop().execute(this::tick);
+    }
+
     /** At most one exchange a tick, which keeps its share of the loop small. */
     void tick() {
         if (isBusy) return;
+        if (exchanges.isEmpty() && whenPassed != null) {
+            whenPassed.accept(allAnswered);
+            whenPassed = null;
+        }
         if (exchanges.isEmpty() && site.loop().nowMillis() >= nextPassAt) planPass();
         Exchange exchange = exchanges.poll();
         if (exchange == null) return;
         nextPassAt = site.loop().nowMillis() + PAUSE_MILLIS;
-        if (!site.cluster().isReachable(exchange.peer)) return;
+        if (!site.cluster().isReachable(exchange.peer)) {
+            exchanged(false);
+            return;
+        }
         isBusy = true;
         site.counts().add(Counts.Event.ANTI_ENTROPY_EXCHANGES);
         compare(exchange, List.of(), branches -> compareLeaves(exchange, branches));
@@ -93,7 +120,7 @@ final class AntiEntropy {
                     .filter(at -> theirs.get(at) != 0 && !theirs.get(at).equals(ours.get(at)))
                     .boxed()
                     .toList();
-            if (differing.isEmpty()) isBusy = false;
+            if (differing.isEmpty()) exchanged(true);
             else next.accept(differing);
         });
     }
@@ -102,7 +129,7 @@ final class AntiEntropy {
         List<Integer> some = Stream.generate(leaves::pop)
                 .limit(Math.min(leaves.size(), LEAVES_PER_REQUEST))
                 .toList();
-        if (some.isEmpty()) isBusy = false;
+        if (some.isEmpty()) exchanged(true);
         else
             ask(
                     exchange,
@@ -122,7 +149,7 @@ final class AntiEntropy {
             pull(exchange, key, () -> {
                 if (--left[0] > 0) return;
                 if (site.cluster().isReachable(exchange.peer)) repair(exchange, keys, then);
-                else isBusy = false;
+                else exchanged(false);
             });
         }
     }
@@ -135,7 +162,10 @@ final class AntiEntropy {
                         site.counts().add(Counts.Event.ANTI_ENTROPY_REPAIRS);
                     then.run();
                 },
-                failure -> then.run());
+                failure -> {
+                    allAnswered = false;
+                    then.run();
+                });
         parts.calls()
                 .call(
                         exchange.peer,
@@ -156,6 +186,6 @@ final class AntiEntropy {
     }
 
     private <R> void ask(Exchange exchange, Request<R> request, Consumer<R> next) {
-        parts.calls().call(exchange.peer, exchange.partition, request, Reply.of(next, failure -> isBusy = false));
+        parts.calls().call(exchange.peer, exchange.partition, request, Reply.of(next, failure -> exchanged(false)));
     }
 }

@@ -52,6 +52,7 @@ public final class DataLayer implements Database {
     private final HashedValues hashed;
     private final Handoff handoff;
     private final Rebalance rebalance;
+    private final Scrub scrub;
 
     /** Subscribes to the cluster, so it must be made before that starts. */
     public DataLayer(Loop loop, Cluster cluster, Store store, VnodeHost host, NodeSettings settings) {
@@ -77,7 +78,10 @@ public final class DataLayer implements Database {
                 List.<Runnable>of(parts.sessions()::tick, readRepair::tick, rebalance::tick, handoff::tick)) {
             loop.every(BACKGROUND_TICK_MILLIS, tick);
         }
-        if (settings.antiEntropy()) loop.every(BACKGROUND_TICK_MILLIS, new AntiEntropy(parts)::tick);
+        AntiEntropy antiEntropy = new AntiEntropy(parts);
+        if (settings.antiEntropy()) loop.every(BACKGROUND_TICK_MILLIS, antiEntropy::tick);
+        scrub = new Scrub(parts, antiEntropy);
+        loop.every(BACKGROUND_TICK_MILLIS, scrub::tick);
     }
 
     /** For the layers built on this one. */
@@ -88,6 +92,14 @@ public final class DataLayer implements Database {
     /** This node's own copies. */
     public Values values() {
         return parts.values();
+    }
+
+    public Hints hints() {
+        return parts.hints();
+    }
+
+    public Scrub scrub() {
+        return scrub;
     }
 
     private Vnode vnode(int partition) {

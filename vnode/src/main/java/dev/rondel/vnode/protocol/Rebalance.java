@@ -41,6 +41,7 @@ final class Rebalance {
     private final Set<NodeId> receivers = new TreeSet<>();
 
     private long ringVersion;
+    private long damageCount;
     private int nextPartition;
     private boolean isStepping;
 
@@ -59,7 +60,9 @@ final class Rebalance {
     }
 
     void tick() {
-        if (ringVersion != site.ringVersion()) {
+        // Damage may have taken hints with it, and their absence would pass for their delivery.
+        if (ringVersion != site.ringVersion() || damageCount != site.store().damageCount()) {
+            damageCount = site.store().damageCount();
             ringVersion = site.ringVersion();
             nextPartition = 0;
             keys.clear();

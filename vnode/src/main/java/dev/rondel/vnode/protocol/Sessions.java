@@ -11,31 +11,31 @@ import java.util.function.LongFunction;
 import java.util.function.Supplier;
 
 /** Reads that take several requests, each from one snapshot. One that is left idle is closed. */
-final class Sessions {
-    static final long NONE = 0;
+public final class Sessions {
+    public static final long NONE = 0;
 
     private static final long IDLE_MILLIS = 60_000;
     private static final int MAX_OPEN = 4096;
 
     /** Gives a session's next answer, told the id to put in it if more remains. */
-    record Reader<R>(BooleanSupplier isDone, LongFunction<R> next) {}
+    public record Reader<R>(BooleanSupplier isDone, LongFunction<R> next) {}
 
     private record Session(Reader<?> reader, Store.Snapshot snapshot, long expiresAt) {}
 
     private final Loop loop;
     private final Map<Long, Session> open = new LinkedHashMap<>();
 
-    Sessions(Loop loop) {
+    public Sessions(Loop loop) {
         this.loop = loop;
     }
 
     /** Makes a reader of the snapshot and gives its first answer. The snapshot is closed when the reader ends. */
-    <R> R start(Store.Snapshot snapshot, Function<Store.Snapshot, Reader<R>> makeReader) {
+    public <R> R start(Store.Snapshot snapshot, Function<Store.Snapshot, Reader<R>> makeReader) {
         long id = loop.random().nextLong() | 1;
         return read(id, snapshot, () -> makeReader.apply(snapshot));
     }
 
-    <R> R resume(long id, Class<R> answer) {
+    public <R> R resume(long id, Class<R> answer) {
         Session session = open.remove(id);
         if (session == null)
             throw FailedException.unavailable("the read was left idle for too long, or its node restarted");
@@ -61,7 +61,7 @@ final class Sessions {
         if (session != null) session.snapshot.close();
     }
 
-    void tick() {
+    public void tick() {
         // Sessions are in order of their last use.
         for (Iterator<Session> sessions = open.values().iterator(); sessions.hasNext(); ) {
             Session oldest = sessions.next();
