@@ -10,7 +10,9 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +25,7 @@ public final class NodeProcess {
 
     private final Path directory;
     private final int pbPort;
+    private final Map<String, String> environment = new HashMap<>();
     private @Nullable Child starting;
     private @Nullable ProcessHandle process;
 
@@ -33,6 +36,11 @@ public final class NodeProcess {
 
     public Path directory() {
         return directory;
+    }
+
+    /** Variables that each later start adds to the process's environment. */
+    public Map<String, String> environment() {
+        return environment;
     }
 
     public InetSocketAddress pb() {
@@ -107,8 +115,9 @@ public final class NodeProcess {
 
     void launch() throws IOException {
         // A supervised node exits when its input closes, so it cannot outlive even a test JVM that is killed.
-        starting = Child.start(
-                Checkout.rondel("start", "--dir", directory.toString(), "--supervised"), directory.resolve("log"));
+        ProcessBuilder command = Checkout.rondel("start", "--dir", directory.toString(), "--supervised");
+        command.environment().putAll(environment);
+        starting = Child.start(command, directory.resolve("log"));
         process = starting.handle();
     }
 
