@@ -37,7 +37,7 @@ public final class DotKernel {
     /** The paths that the update under way has written, which the history does not yet show. */
     private final List<Bytes> written = new ArrayList<>();
 
-    private long dropWorkBytes;
+    private long dropWorkLeft;
 
     public DotKernel(Summary summary, Overlay rows, History history) {
         this.rows = rows;
@@ -75,8 +75,18 @@ public final class DotKernel {
      * @throws RefusedException if it removes part of a subtree too large to do that at once; a merge still can
      */
     public boolean apply(Delta delta) {
+        return apply(delta, MAX_DROP_WORK_BYTES);
+    }
+
+    /** As {@link #apply}, but never refusing: for a delta that no other copy has applied, so that no merge could help. */
+    public boolean applyAtAnyCost(Delta delta) {
+        return apply(delta, Long.MAX_VALUE);
+    }
+
+    private boolean apply(Delta delta, long maxDropWorkBytes) {
         if (context.contains(delta.dot())) return false;
         begin(delta.dot());
+        dropWorkLeft = maxDropWorkBytes;
         for (Effect effect : delta.effects()) perform(delta.dot(), effect);
         end(delta.dot());
         return true;
@@ -85,7 +95,7 @@ public final class DotKernel {
     void begin(Dot dot) {
         context = context.with(dot);
         written.clear();
-        dropWorkBytes = 0;
+        dropWorkLeft = MAX_DROP_WORK_BYTES;
     }
 
     void perform(Dot dot, Effect effect) {
@@ -173,8 +183,8 @@ public final class DotKernel {
     }
 
     private void chargeDropWork(long bytes) {
-        dropWorkBytes += bytes;
-        if (dropWorkBytes <= MAX_DROP_WORK_BYTES) return;
+        dropWorkLeft -= bytes;
+        if (dropWorkLeft >= 0) return;
         throw new RefusedException(
                 "the context is too old to remove more than %d MB with; fetch a new one and try again"
                         .formatted(MAX_DROP_WORK_BYTES >> 20));

@@ -130,6 +130,39 @@ class LargeValueLimitsTest {
     }
 
     @Test
+    void aCommittedDeleteIsFinishedHoweverMuchWasWrittenSince() {
+        createHashed("map", 2);
+        node.client()
+                .update(KEY, Kind.MAP, Ops.fields(count("a"), count("b"), count("c"), count("d")))
+                .get();
+        shards.awaitTidy();
+        node.client().update(KEY, Kind.MAP, new Operation.Clear());
+        sim.await(
+                "the home has the delete",
+                () -> sim.members().stream()
+                                .filter(member ->
+                                        !member.disk().rows(Bytes.utf8("x")).isEmpty())
+                                .count()
+                        == 3);
+        node.crash();
+        Key behind = shards.keys().stream()
+                .filter(shard -> sim.primaries(shard).stream()
+                        .filter(SimNode::isUp)
+                        .allMatch(primary -> primary.localValue(shard, Kind.MAP).found()))
+                .findFirst()
+                .orElseThrow();
+        SimNode writer =
+                sim.primaries(behind).stream().filter(SimNode::isUp).findFirst().orElseThrow();
+        String name = writer.localValue(behind, Kind.MAP).names().get(0);
+        Operation large = Ops.fields(Ops.at(name, Kind.REGISTER, Ops.assign("x".repeat(17 << 20))));
+        writer.client().update(KEY, Kind.MAP, large).get();
+        sim.heal();
+        shards.awaitTidy();
+        assertThat(node.client().fetch(KEY, Kind.MAP, Selection.NOTHING).get().count())
+                .isEqualTo(1);
+    }
+
+    @Test
     void aSlowStreamLastsWhileNoPauseReachesTheIdleLimit() {
         createHashed("set", 64);
         node.client().update(KEY, Kind.SET, add(0, 2_000, 1_000)).get();

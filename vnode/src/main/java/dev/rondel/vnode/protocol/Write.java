@@ -127,7 +127,7 @@ final class Write {
         parts.shedIfDiskLags();
         LocalValue value = parts.values().open(id);
         Bytes delta = source.apply(value);
-        boolean isNew = value.kernel().apply(Delta.decode(delta));
+        boolean isNew = value.kernel().applyAtAnyCost(Delta.decode(delta));
         List<NodeId> owed = owedByCoordinator(parts.site(), id, options);
         Batch batch = new Batch();
         parts.hints().add(batch, id.key(), owed);
