@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.rondel</groupId>
-      <artifactId>rondel-vnode</artifactId>
+      <artifactId>rondel-txn</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.rondel</groupId>

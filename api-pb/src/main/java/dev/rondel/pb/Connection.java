@@ -134,6 +134,30 @@ public final class Connection implements Closeable {
                 .parse(DtQueryResp.parser());
     }
 
+    /** Reads transactional keys from one snapshot. */
+    public TxnReadResp read(TxnReadReq request) throws IOException {
+        return call(MessageCode.TXN_READ_REQ, request, MessageCode.TXN_READ_RESP)
+                .parse(TxnReadResp.parser());
+    }
+
+    /** Runs a transaction. An abort is an outcome, not an error. */
+    public TxnOutcomeResp write(TxnWriteReq request) throws IOException {
+        return call(MessageCode.TXN_WRITE_REQ, request, MessageCode.TXN_WRITE_RESP)
+                .parse(TxnOutcomeResp.parser());
+    }
+
+    /** Tells a transaction's outcome, and aborts it if it is undecided. */
+    public TxnOutcomeResp status(TxnStatusReq request) throws IOException {
+        return call(MessageCode.TXN_STATUS_REQ, request, MessageCode.TXN_STATUS_RESP)
+                .parse(TxnOutcomeResp.parser());
+    }
+
+    /** Reads one page of a transactional bucket's versions. */
+    public TxnScanResp scan(TxnScanReq request) throws IOException {
+        return call(MessageCode.TXN_SCAN_REQ, request, MessageCode.TXN_SCAN_RESP)
+                .parse(TxnScanResp.parser());
+    }
+
     /** Runs the command made of the words that follow {@code rondel admin}. */
     public AdminResp admin(List<String> words) throws IOException {
         var request = AdminReq.newBuilder().addAllWords(words).build();

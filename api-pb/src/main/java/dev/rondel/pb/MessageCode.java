@@ -42,7 +42,15 @@ public enum MessageCode {
     ADMIN_REQ(140),
     ADMIN_RESP(141),
     DT_QUERY_REQ(142),
-    DT_QUERY_RESP(143);
+    DT_QUERY_RESP(143),
+    TXN_READ_REQ(150),
+    TXN_READ_RESP(151),
+    TXN_WRITE_REQ(152),
+    TXN_WRITE_RESP(153),
+    TXN_STATUS_REQ(154),
+    TXN_STATUS_RESP(155),
+    TXN_SCAN_REQ(156),
+    TXN_SCAN_RESP(157);
 
     private static final @Nullable MessageCode[] BY_NUMBER = new MessageCode[256];
 

@@ -18,7 +18,8 @@ import dev.rondel.server.service.Service;
 import dev.rondel.storage.LogStore;
 import dev.rondel.storage.Store;
 import dev.rondel.storage.StoreOptions;
-import dev.rondel.vnode.Database;
+import dev.rondel.txn.Transactions;
+import dev.rondel.txn.protocol.TransactionLayer;
 import dev.rondel.vnode.VnodeHost;
 import dev.rondel.vnode.protocol.DataLayer;
 import dev.rondel.vnode.shell.VnodeActors;
@@ -108,9 +109,10 @@ public final class Node implements AutoCloseable {
     }
 
     private FrontEnds assemble(Cluster cluster, Store store, VnodeHost vnodes, Gossip gossip) {
-        Database database = new DataLayer(loop, cluster, store, vnodes, settings);
-        Service service = new Service(loop, cluster, database, Limits.of(settings));
-        Admin admin = new Admin(cluster, database::transfers, service::stats, gossip::members);
+        DataLayer database = new DataLayer(loop, cluster, store, vnodes, settings);
+        Transactions transactions = new TransactionLayer(database.site());
+        Service service = new Service(loop, cluster, database, transactions, Limits.of(settings));
+        Admin admin = new Admin(cluster, database::transfers, service::stats, gossip::members, () -> transactions);
         cluster.declare(settings.defaultType(), settings.bucketTypes());
         cluster.subscribe(new Cluster.Listener() {
             @Override

@@ -8,6 +8,7 @@ import dev.rondel.server.admin.AdminCommand;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,11 +48,12 @@ final class AdminClient implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() throws InterruptedException {
+    public Integer call() throws InterruptedException, IOException {
         Endpoint endpoint = Endpoint.parse(node);
         if (endpoint == null) throw mistake("--node takes HOST:PBPORT, such as 127.0.0.1:8087, not '" + node + "'");
         if (timeoutSeconds < 1 || timeoutSeconds > 86_400) throw mistake("--timeout takes 1 to 86400 seconds");
-        AdminResp answer = answerOf(endpoint, command() == AdminCommand.WAIT_FOR_SERVICE);
+        if (command() == AdminCommand.DATASET_EXPORT) return export(endpoint);
+        AdminResp answer = answerOf(endpoint, words, command() == AdminCommand.WAIT_FOR_SERVICE);
         var commandLine = spec.commandLine();
         // A refusal is an error, but ringready's FALSE is an answer.
         boolean isError = !answer.getOk() && !json && command() != AdminCommand.RINGREADY;
@@ -59,13 +61,25 @@ final class AdminClient implements Callable<Integer> {
         return answer.getOk() ? 0 : CommandFailure.FAILED;
     }
 
-    private AdminResp answerOf(Endpoint endpoint, boolean keepTrying) throws InterruptedException {
+    private int export(Endpoint endpoint) throws InterruptedException, IOException {
+        DatasetExport export = DatasetExport.of(
+                endpoint,
+                Duration.ofSeconds(timeoutSeconds),
+                words.get(2),
+                answerOf(endpoint, List.of("dataset", "list"), false),
+                spec.commandLine().getErr());
+        if (words.size() < 4) export.toStandardOutput();
+        else spec.commandLine().getOut().println(export.toFile(Path.of(words.get(3)), json));
+        return 0;
+    }
+
+    private AdminResp answerOf(Endpoint endpoint, List<String> asked, boolean keepTrying) throws InterruptedException {
         Duration timeout = Duration.ofSeconds(timeoutSeconds);
         long started = System.nanoTime();
         while (true) {
             boolean isLastTry = !keepTrying || System.nanoTime() - started > timeout.toNanos();
             try {
-                AdminResp answer = ask(endpoint, timeout, words);
+                AdminResp answer = ask(endpoint, timeout, asked);
                 if (answer.getOk() || isLastTry) return answer;
             } catch (ErrorReplyException e) {
                 throw new CommandFailure(CommandFailure.FAILED, endpoint + " refused: " + e.getMessage());

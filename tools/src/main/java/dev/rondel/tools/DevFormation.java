@@ -112,6 +112,7 @@ final class DevFormation {
         Map<String, String> types = new LinkedHashMap<>();
         types.put("plain", "");
         for (DataType type : DataType.values()) types.put(type.word() + "s", "\"datatype\":\"" + type.word() + '"');
+        types.put("txn", "\"transactional\":true");
         return Collections.unmodifiableMap(types);
     }
 }

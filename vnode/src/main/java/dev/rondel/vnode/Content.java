@@ -27,6 +27,10 @@ public record Content(
         return new Content(Bytes.EMPTY, null, null, null, List.of(), List.of(), List.of(), true, modifiedMicros);
     }
 
+    public Content modifiedAt(long micros) {
+        return new Content(value, contentType, charset, contentEncoding, links, userMeta, indexes, deleted, micros);
+    }
+
     public Bytes encode() {
         return new Encoder(value.length() + USUAL_METADATA_BYTES)
                 .bytes(value)

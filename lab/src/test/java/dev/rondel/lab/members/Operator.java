@@ -14,6 +14,7 @@ import dev.rondel.vnode.StoredObject;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Assertions;
 
 /** Runs admin commands on a simulated cluster, and checks its keys as a client would. */
 final class Operator {
@@ -27,7 +28,7 @@ final class Operator {
 
     Result run(SimNode node, String command) {
         List<Result> results = new ArrayList<>();
-        new Admin(node.cluster(), node.data()::transfers, Map::of, List::of)
+        new Admin(node.cluster(), node.data()::transfers, Map::of, List::of, Assertions::fail)
                 .run(List.of(command.split(" ")), results::add);
         sim.await(command + " is answered", () -> !results.isEmpty());
         return results.get(0);

@@ -7,6 +7,7 @@ import dev.rondel.ring.Cluster;
 import dev.rondel.ring.NodeId;
 import dev.rondel.ring.Outcome;
 import dev.rondel.ring.shell.Gossip;
+import dev.rondel.txn.Transactions;
 import dev.rondel.vnode.Database.Transfer;
 import java.util.List;
 import java.util.Map;
@@ -20,16 +21,19 @@ public final class Admin {
     private final RingReports ring;
     private final NodeReports node;
     private final MemberCommands members;
+    private final DatasetCommands datasets;
 
     public Admin(
             Cluster cluster,
             Supplier<List<Transfer>> transfers,
             Supplier<? extends Map<String, Object>> stats,
-            Supplier<List<Gossip.Member>> gossip) {
+            Supplier<List<Gossip.Member>> gossip,
+            Supplier<Transactions> transactions) {
         this.cluster = cluster;
         this.types = new TypeReports(cluster);
         this.ring = new RingReports(cluster, gossip);
         this.members = new MemberCommands(cluster);
+        this.datasets = new DatasetCommands(transactions);
         this.node = new NodeReports(cluster, transfers, stats);
     }
 
@@ -65,6 +69,10 @@ public final class Admin {
             }
             case TYPE_STATUS -> report(types.status(first));
             case TYPE_LIST -> report(types.list());
+            case DATASET_CREATE -> datasets.create(args);
+            case DATASET_LIST -> report(datasets.list());
+            case DATASET_DELETE -> datasets.delete(first);
+            case DATASET_EXPORT -> report(Result.error("an export is made by the rondel command, from scans"));
             case JOIN -> {
                 NodeId other = NodeId.parse(first);
                 yield change(

@@ -77,7 +77,7 @@ final class DataTypeResource {
         }
         Options options = request.options();
         boolean includeContext = includesContext(request);
-        boolean returnContext = request.isOn("return_context");
+        boolean returnContext = options.returnContext;
         Update update = OperationReader.read(request, dataTypes.kindToUpdate(key), request.isOn("returnbody"));
         HttpResponseStatus status =
                 update.returnBody() || returnContext ? HttpResponseStatus.OK : HttpResponseStatus.NO_CONTENT;

@@ -8,12 +8,16 @@ import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.server.service.Errors;
 import dev.rondel.server.service.Limits;
 import dev.rondel.server.service.Options;
+import dev.rondel.server.service.RequestException;
+import dev.rondel.server.service.TransactionService;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
@@ -126,6 +130,30 @@ final class Incoming {
         return Long.valueOf(value);
     }
 
+    @Nullable
+    Long time(String name) {
+        return time(name, parameter(name));
+    }
+
+    static @Nullable Long time(String name, @Nullable String text) {
+        if (text == null) return null;
+        if (text.matches("\\d{19,}")) throw invalid(name + " is too far ahead; times are microseconds since 1970");
+        if (!text.matches("\\d+")) throw notATime(name);
+        return Long.valueOf(text);
+    }
+
+    static RequestException notATime(String name) {
+        return invalid(name + " must be a whole number of microseconds since 1970");
+    }
+
+    /** The constant that the word names, in any case. */
+    static <E extends Enum<E>> E choice(String name, String word, E[] choices) {
+        for (E choice : choices) {
+            if (choice.name().equalsIgnoreCase(word)) return choice;
+        }
+        throw invalid(name + " must be one of " + Arrays.toString(choices).toLowerCase(Locale.ROOT));
+    }
+
     boolean isOn(String name) {
         return Boolean.TRUE.equals(flag(name));
     }
@@ -150,6 +178,8 @@ final class Incoming {
         options.nodeConfirms = quorum("node_confirms");
         options.basicQuorum = flag("basic_quorum");
         options.notfoundOk = flag("notfound_ok");
+        options.at = TransactionService.moment(time("at"), parameter("dataset"));
+        options.returnContext = isOn("return_context");
         options.atLeast = base64("at_least");
         options.timeoutMillis = Objects.requireNonNullElse(number("timeout"), 0L);
         return options;

@@ -9,6 +9,7 @@ import dev.rondel.server.service.Siblings;
 import dev.rondel.server.service.Siblings.Version;
 import dev.rondel.server.service.Tokens;
 import dev.rondel.server.service.shell.Work;
+import dev.rondel.txn.Moment;
 import dev.rondel.vnode.Content;
 import dev.rondel.vnode.Key;
 import io.netty.handler.codec.DateFormatter;
@@ -24,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 /** {@code keys/KEY}: an object and its siblings. */
 final class ObjectResource {
     private static final String VCLOCK = "X-Riak-Vclock";
+    /** A read of the past never changes. */
+    private static final String FOR_EVER = "max-age=31536000, immutable";
+
     private static final Pattern ACCEPTS_MULTIPART =
             Pattern.compile("multipart/mixed(?!\\s*+;\\s*+q=0(?:\\.0*+)?+(?![.\\d]))", Pattern.CASE_INSENSITIVE);
 
@@ -40,14 +44,22 @@ final class ObjectResource {
         return Work.reading(
                 key,
                 () -> service.objects().get(key, options).thenApply(found -> {
-                    if (!found.isLive()) return notFound(request, found);
-                    Siblings chosen = vtag == null ? found : found.only(vtag);
-                    if (chosen.versions().isEmpty()) return request.notFound();
-                    conditions.checkUnchanged(chosen);
-                    if (isCached(request, conditions, chosen))
-                        return describe(request.respond(HttpResponseStatus.NOT_MODIFIED), chosen);
-                    return show(request, style, key, chosen, statusOf(chosen));
+                    Response response = answer(request, style, key, found, vtag, conditions);
+                    return found.isVersioned()
+                            ? response.header("Cache-Control", options.at instanceof Moment.At ? FOR_EVER : "no-cache")
+                            : response;
                 }));
+    }
+
+    private Response answer(
+            Incoming request, UrlStyle style, Key key, Siblings found, @Nullable Bytes vtag, Conditions conditions) {
+        if (!found.isLive()) return notFound(request, found);
+        Siblings chosen = vtag == null ? found : found.only(vtag);
+        if (chosen.versions().isEmpty()) return request.notFound();
+        conditions.checkUnchanged(chosen);
+        if (isCached(request, conditions, chosen))
+            return describe(request.respond(HttpResponseStatus.NOT_MODIFIED), chosen);
+        return show(request, style, key, chosen, statusOf(chosen));
     }
 
     /** @param created whether the server made the key */
@@ -62,14 +74,17 @@ final class ObjectResource {
         return Work.writing(
                 key,
                 () -> service.objects().put(key, put, options).thenApply(result -> {
-                    Response response = result.map(stored -> show(
-                                    request,
-                                    style,
-                                    key,
-                                    stored,
-                                    created ? HttpResponseStatus.CREATED : statusOf(stored)))
-                            .orElseGet(() -> request.respond(
-                                    created ? HttpResponseStatus.CREATED : HttpResponseStatus.NO_CONTENT));
+                    Response bare =
+                            request.respond(created ? HttpResponseStatus.CREATED : HttpResponseStatus.NO_CONTENT);
+                    Response response = result.map(stored -> put.returnBody()
+                                    ? show(
+                                            request,
+                                            style,
+                                            key,
+                                            stored,
+                                            created ? HttpResponseStatus.CREATED : statusOf(stored))
+                                    : describe(bare, stored))
+                            .orElse(bare);
                     return created ? response.header("Location", style.location(key)) : response;
                 }));
     }
@@ -95,7 +110,7 @@ final class ObjectResource {
         return new Conditions(
                 tags(request, "If-Match"),
                 tags(request, "If-None-Match"),
-                seconds(request, "If-Unmodified-Since"),
+                micros(request, "If-Unmodified-Since"),
                 ifVclock);
     }
 
@@ -106,17 +121,18 @@ final class ObjectResource {
                 .toList();
     }
 
-    /** HTTP has a date that cannot be read ignored. */
-    private static @Nullable Long seconds(Incoming request, String header) {
+    /** A version's time, or the start of a date's second. HTTP has a date that cannot be read ignored. */
+    private static @Nullable Long micros(Incoming request, String header) {
         String text = request.header(header);
+        if (text != null && text.matches("\"?\\d+\"?")) return Incoming.time(header, text.replace("\"", ""));
         var date = text == null ? null : DateFormatter.parseHttpDate(text);
-        return date == null ? null : date.toInstant().getEpochSecond();
+        return date == null ? null : TimeUnit.SECONDS.toMicros(date.toInstant().getEpochSecond());
     }
 
     private static boolean isCached(Incoming request, Conditions conditions, Siblings current) {
         if (!conditions.ifNoneMatch().isEmpty()) return conditions.isAlreadyHeld(current);
-        Long since = seconds(request, "If-Modified-Since");
-        return since != null && current.modifiedSeconds() != 0 && current.modifiedSeconds() <= since;
+        Long since = micros(request, "If-Modified-Since");
+        return since != null && current.modifiedSeconds() != 0 && !current.isModifiedSince(since);
     }
 
     private static Response notFound(Incoming request, Siblings found) {

@@ -36,6 +36,10 @@ final class Octets {
         return Base64.getEncoder().encodeToString(bytes.toArray());
     }
 
+    static String base64ForUrl(Bytes bytes) {
+        return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes.toArray());
+    }
+
     /** Reads either alphabet. A space is a plus sign that was put into a URL unescaped. */
     static Bytes fromBase64(String text, String what) {
         try {

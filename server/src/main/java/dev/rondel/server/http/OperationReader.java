@@ -30,11 +30,14 @@ final class OperationReader {
     }
 
     static Update read(Incoming request, Kind kind, boolean returnBody) {
-        return Json.read(request.body(), in -> {
-            OperationReader reader = new OperationReader(in, request);
-            Operation operation = reader.operation(kind, 0);
-            return new Update(kind, operation, reader.context, returnBody);
-        });
+        return Json.read(request.body(), in -> read(in, request, kind, returnBody));
+    }
+
+    /** Reads the operation that starts at the current token. */
+    static Update read(JsonParser in, Incoming request, Kind kind, boolean returnBody) throws IOException {
+        OperationReader reader = new OperationReader(in, request);
+        Operation operation = reader.operation(kind, 0);
+        return new Update(kind, operation, reader.context, returnBody);
     }
 
     /** @param depth how many maps lie around this value */

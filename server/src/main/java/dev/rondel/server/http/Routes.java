@@ -23,6 +23,7 @@ final class Routes {
     private final DataTypeResource dataTypes;
     private final PropertyResource properties;
     private final NodeResource node;
+    private final TransactionResource transactions;
 
     Routes(Service service) {
         this.service = service;
@@ -30,6 +31,7 @@ final class Routes {
         this.dataTypes = new DataTypeResource(service);
         this.properties = new PropertyResource(service);
         this.node = new NodeResource(service);
+        this.transactions = new TransactionResource(service);
     }
 
     Work workFor(Incoming request) {
@@ -47,6 +49,7 @@ final class Routes {
             case "stats" -> rest.isEmpty() ? only("GET", request, node::stats) : unknown(request);
             case "types" -> types(request, rest);
             case "buckets" -> buckets(request, UrlStyle.BUCKETS, BucketId.DEFAULT_TYPE, rest);
+            case "txn" -> rest.size() == 1 ? transaction(request, rest.get(0)) : unknown(request);
             case "riak" -> old(request, rest);
             case "mapred" -> throw Errors.unsupported(Unsupported.MAP_REDUCE);
             case "search", "solr" -> throw Errors.unsupported(Unsupported.SEARCH);
@@ -85,6 +88,8 @@ final class Routes {
             case "datatypes" -> dataTypes(request, bucket, rest);
             case "counters" ->
                 style == UrlStyle.BUCKETS && rest.size() == 1 ? counter(request, key(bucket, rest)) : unknown(request);
+            case "scan" ->
+                rest.isEmpty() ? only("GET", request, unused -> transactions.scan(request, bucket)) : unknown(request);
             case "props" -> rest.isEmpty() ? bucketProps(request, bucket, "") : unknown(request);
             case "index" -> throw Errors.unsupported(Unsupported.INDEX_QUERY);
             default -> unknown(request);
@@ -133,6 +138,14 @@ final class Routes {
             case "GET" -> dataTypes.read(request, key(bucket, path));
             case "POST" -> dataTypes.update(request, key(bucket, path), false);
             default -> notAllowed(request, "GET, HEAD, POST");
+        };
+    }
+
+    private Work transaction(Incoming request, String name) {
+        return switch (name) {
+            case "read" -> only("POST", request, transactions::read);
+            case "write" -> only("POST", request, transactions::write);
+            default -> only("GET", request, unused -> transactions.status(request, name));
         };
     }
 

@@ -10,7 +10,6 @@ import dev.rondel.server.service.Value;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a data type as JSON, a batch at a time. */
@@ -28,13 +27,19 @@ final class ValueWriter {
         this.context = context;
     }
 
+    /** Writes a value that has only one batch as the member {@code value} of an object. */
+    static void writeWhole(JsonGenerator out, Value value) throws IOException {
+        ValueWriter writer = new ValueWriter(value, null);
+        writer.beginValue(out);
+        writer.writeElements(out);
+        writer.endContainers(out, 0);
+    }
+
     /** The JSON for the value's current batch. Those of all batches make one document. */
     Bytes writeBatch() {
         try {
             if (generator == null) generator = begin();
-            if (open > 0) {
-                for (Element element : value.batch()) write(generator, element);
-            }
+            writeElements(generator);
             if (value.isLastBatch()) end(generator);
             else generator.flush();
         } catch (IOException e) {
@@ -49,10 +54,19 @@ final class ValueWriter {
         JsonGenerator out = Json.FACTORY.createGenerator(written);
         out.writeStartObject();
         out.writeStringField("type", Kinds.word(value.kind()));
+        beginValue(out);
+        return out;
+    }
+
+    private void beginValue(JsonGenerator out) throws IOException {
         out.writeFieldName("value");
         if (value.kind() == Kind.COUNTER || value.kind() == Kind.HLL) out.writeNumber(value.number());
         else beginContainer(out, value.kind());
-        return out;
+    }
+
+    private void writeElements(JsonGenerator out) throws IOException {
+        if (open == 0) return;
+        for (Element element : value.batch()) write(out, element);
     }
 
     private void write(JsonGenerator out, Element element) throws IOException {
@@ -72,9 +86,7 @@ final class ValueWriter {
         endContainers(out, 0);
         if (context != null) out.writeStringField("context", Octets.base64(context));
         Bytes continuation = value.continuation();
-        if (continuation != null)
-            out.writeStringField(
-                    "continuation", Base64.getUrlEncoder().withoutPadding().encodeToString(continuation.toArray()));
+        if (continuation != null) out.writeStringField("continuation", Octets.base64ForUrl(continuation));
         out.writeEndObject();
         out.close();
     }

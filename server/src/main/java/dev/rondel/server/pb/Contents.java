@@ -38,30 +38,33 @@ final class Contents {
 
     static List<RpbContent> toWire(Siblings siblings, boolean withoutValues) {
         List<RpbContent> contents = new ArrayList<>(siblings.versions().size());
-        for (Siblings.Version version : siblings.versions()) {
-            Content content = version.content();
-            RpbContent.Builder out = RpbContent.newBuilder()
-                    .setValue(withoutValues ? ByteString.EMPTY : string(content.value()))
-                    .setVtag(string(version.vtag()));
-            if (content.contentType() != null) out.setContentType(string(content.contentType()));
-            if (content.charset() != null) out.setCharset(string(content.charset()));
-            if (content.contentEncoding() != null) out.setContentEncoding(string(content.contentEncoding()));
-            if (content.modifiedMicros() != 0) {
-                out.setLastMod((int) (content.modifiedMicros() / MICROS_PER_SECOND));
-                out.setLastModUsecs((int) (content.modifiedMicros() % MICROS_PER_SECOND));
-            }
-            for (Link link : content.links()) {
-                out.addLinks(RpbLink.newBuilder()
-                        .setBucket(string(link.bucket()))
-                        .setKey(string(link.key()))
-                        .setTag(string(link.tag())));
-            }
-            for (Pair pair : content.userMeta()) out.addUsermeta(toWire(pair));
-            for (Pair pair : content.indexes()) out.addIndexes(toWire(pair));
-            if (content.deleted()) out.setDeleted(true);
-            contents.add(out.build());
-        }
+        for (Siblings.Version version : siblings.versions())
+            contents.add(toWire(version.content(), withoutValues)
+                    .setVtag(string(version.vtag()))
+                    .build());
         return contents;
+    }
+
+    static RpbContent.Builder toWire(Content content, boolean withoutValue) {
+        RpbContent.Builder out =
+                RpbContent.newBuilder().setValue(withoutValue ? ByteString.EMPTY : string(content.value()));
+        if (content.contentType() != null) out.setContentType(string(content.contentType()));
+        if (content.charset() != null) out.setCharset(string(content.charset()));
+        if (content.contentEncoding() != null) out.setContentEncoding(string(content.contentEncoding()));
+        if (content.modifiedMicros() != 0) {
+            out.setLastMod((int) (content.modifiedMicros() / MICROS_PER_SECOND));
+            out.setLastModUsecs((int) (content.modifiedMicros() % MICROS_PER_SECOND));
+        }
+        for (Link link : content.links()) {
+            out.addLinks(RpbLink.newBuilder()
+                    .setBucket(string(link.bucket()))
+                    .setKey(string(link.key()))
+                    .setTag(string(link.tag())));
+        }
+        for (Pair pair : content.userMeta()) out.addUsermeta(toWire(pair));
+        for (Pair pair : content.indexes()) out.addIndexes(toWire(pair));
+        if (content.deleted()) out.setDeleted(true);
+        return out;
     }
 
     private static RpbPair toWire(Pair pair) {

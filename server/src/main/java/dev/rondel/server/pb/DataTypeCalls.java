@@ -120,6 +120,7 @@ final class DataTypeCalls {
         options.sloppyQuorum = flag(request.hasSloppyQuorum(), request.getSloppyQuorum());
         options.nVal = unsigned(request.hasNVal(), request.getNVal());
         options.timeoutMillis = Integer.toUnsignedLong(request.getTimeout());
+        options.returnContext = request.getReturnContext();
         Kind kind = Operations.kindOf(request.getOp());
         Update update = new Update(
                 kind, Operations.read(request.getOp(), kind), bytes(request.getContext()), request.getReturnBody());

@@ -16,8 +16,8 @@ import java.util.function.Supplier;
 
 /** Decodes one frame. A large one is measured first, since two bytes on the wire can become a hundred in memory. */
 final class Decoding {
-    /** Each level of map is an operation and an update; the request and a field's name make the rest. */
-    private static final int MAX_NESTING = 2 * Operation.MAX_DEPTH + 2;
+    /** Each level of map is an operation and an update; the request, a transaction's op and a field's name make the rest. */
+    private static final int MAX_NESTING = 2 * Operation.MAX_DEPTH + 3;
 
     private final Frame frame;
     private int parts;

@@ -20,6 +20,10 @@ import dev.rondel.pb.RpbResetBucketReq;
 import dev.rondel.pb.RpbSetBucketReq;
 import dev.rondel.pb.RpbSetBucketTypeReq;
 import dev.rondel.pb.RpbSetClientIdReq;
+import dev.rondel.pb.TxnReadReq;
+import dev.rondel.pb.TxnScanReq;
+import dev.rondel.pb.TxnStatusReq;
+import dev.rondel.pb.TxnWriteReq;
 import dev.rondel.server.admin.Admin;
 import dev.rondel.server.service.Errors;
 import dev.rondel.server.service.Limits;
@@ -38,6 +42,7 @@ final class Dispatcher {
     private final ObjectCalls objects;
     private final DataTypeCalls dataTypes;
     private final PropertyCalls properties;
+    private final TransactionCalls transactions;
     private ByteString clientId = ByteString.copyFrom(new byte[Integer.BYTES]);
 
     Dispatcher(Service service, Admin admin) {
@@ -46,6 +51,7 @@ final class Dispatcher {
         this.objects = new ObjectCalls(service);
         this.dataTypes = new DataTypeCalls(service);
         this.properties = new PropertyCalls(service);
+        this.transactions = new TransactionCalls(service);
     }
 
     Work workFor(int number, Decoding body) throws IOException {
@@ -65,6 +71,10 @@ final class Dispatcher {
                 dataTypes.getCounter(body.as(RpbCounterGetReq.parser(), RpbCounterGetReq::getDescriptor));
             case COUNTER_UPDATE_REQ ->
                 dataTypes.updateCounter(body.as(RpbCounterUpdateReq.parser(), RpbCounterUpdateReq::getDescriptor));
+            case TXN_READ_REQ -> transactions.read(body.as(TxnReadReq.parser(), TxnReadReq::getDescriptor));
+            case TXN_WRITE_REQ -> transactions.write(body.as(TxnWriteReq.parser(), TxnWriteReq::getDescriptor));
+            case TXN_STATUS_REQ -> transactions.status(body.as(TxnStatusReq.parser(), TxnStatusReq::getDescriptor));
+            case TXN_SCAN_REQ -> transactions.scan(body.as(TxnScanReq.parser(), TxnScanReq::getDescriptor));
             case GET_BUCKET_REQ ->
                 properties.getBucket(body.as(RpbGetBucketReq.parser(), RpbGetBucketReq::getDescriptor));
             case SET_BUCKET_REQ ->

@@ -82,8 +82,9 @@ final class ObjectCalls {
                 () -> service.objects().put(key, put, options).thenApply(result -> {
                     RpbPutResp.Builder reply = RpbPutResp.newBuilder();
                     if (!request.hasKey()) reply.setKey(string(key.name()));
-                    result.ifPresent(stored -> reply.setVclock(string(stored.vclock()))
-                            .addAllContent(Contents.toWire(stored, request.getReturnHead())));
+                    if (put.returnBody())
+                        result.ifPresent(stored -> reply.setVclock(string(stored.vclock()))
+                                .addAllContent(Contents.toWire(stored, request.getReturnHead())));
                     return PbAnswer.of(MessageCode.PUT_RESP, reply.build());
                 }));
     }

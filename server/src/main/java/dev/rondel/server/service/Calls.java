@@ -17,6 +17,7 @@ import dev.rondel.vnode.Reply;
 import dev.rondel.vnode.StoredObject;
 import dev.rondel.vnode.WriteOptions;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The calls to the data layer, as futures that fail with Riak's errors, counted and timed. */
@@ -54,6 +55,19 @@ final class Calls {
         Pending<Bytes> reply = new Pending<>(key, Access.PUT, kind);
         database.update(key, kind, operation, context, options, reply);
         return reply;
+    }
+
+    /** A call to the layer of transactions. */
+    <T> CompletableFuture<T> counted(Access access, Kind kind, Consumer<Reply<T>> call) {
+        long startMicros = loop.wallMicros();
+        return uncounted(call)
+                .whenComplete((result, thrown) -> stats.served(access, kind, loop.wallMicros() - startMicros));
+    }
+
+    static <T> CompletableFuture<T> uncounted(Consumer<Reply<T>> call) {
+        CompletableFuture<T> result = new CompletableFuture<>();
+        call.accept(Reply.of(result::complete, failure -> result.completeExceptionally(Errors.of(failure))));
+        return result;
     }
 
     /** Starts in a task of its own, so that a long value neither deepens the stack nor keeps the loop to itself. */

@@ -6,10 +6,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a request asks of the current object. A write checks them with a read of its own, so not atomically.
+ * What a request asks of the current object. A write checks them with a read of its own, which is atomic with it only in
+ * a transactional type.
  *
  * @param ifMatch ETags or {@link #ANY}; empty for no condition, as is {@code ifNoneMatch}
- * @param ifUnmodifiedSince seconds since 1970
+ * @param ifUnmodifiedSince microseconds since 1970
  */
 public record Conditions(
         List<Bytes> ifMatch,
@@ -34,13 +35,17 @@ public record Conditions(
 
     void check(Siblings current) {
         checkUnchanged(current);
-        if (isAlreadyHeld(current)) throw new RequestException(Category.CONDITION_UNMET, "match_found");
+        if (isAlreadyHeld(current)) throw matchFound();
+    }
+
+    static RequestException matchFound() {
+        return new RequestException(Category.CONDITION_UNMET, "match_found");
     }
 
     /** Checks all but {@code ifNoneMatch}, which a read answers in its own way. */
     public void checkUnchanged(Siblings current) {
         String term = current.isLive() ? "modified" : "notfound";
-        boolean later = ifUnmodifiedSince != null && current.isLive() && current.modifiedSeconds() > ifUnmodifiedSince;
+        boolean later = ifUnmodifiedSince != null && current.isModifiedSince(ifUnmodifiedSince);
         if (later || (!ifMatch.isEmpty() && !matches(ifMatch, current))) {
             throw new RequestException(Category.CONDITION_UNMET, term);
         }

@@ -7,12 +7,16 @@ import dev.rondel.crdt.Operation;
 import dev.rondel.crdt.Selection;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.server.service.RequestException.Category;
+import dev.rondel.txn.Moment;
+import dev.rondel.txn.Op;
 import dev.rondel.vnode.Key;
+import dev.rondel.vnode.Page;
 import dev.rondel.vnode.ReadOptions;
 import dev.rondel.vnode.WriteOptions;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and updates data types, among them the legacy counters of the type {@code default}. */
@@ -21,16 +25,19 @@ public final class DataTypeService {
     public record Update(
             Kind kind, Operation operation, @Nullable Bytes context, boolean returnBody) {}
 
-    /** A context that includes the update, and the value if it was asked for. */
+    /** A context that includes the update, and the value. Either may be left out if it was not asked for. */
     public record Updated(Bytes context, @Nullable Value value) {}
 
     private final Calls calls;
+    private final VersionedKeys versioned;
     private final PropertyService properties;
     private final Admission admission;
     private final Limits limits;
 
-    DataTypeService(Calls calls, PropertyService properties, Admission admission, Limits limits) {
+    DataTypeService(
+            Calls calls, VersionedKeys versioned, PropertyService properties, Admission admission, Limits limits) {
         this.calls = calls;
+        this.versioned = versioned;
         this.properties = properties;
         this.admission = admission;
         this.limits = limits;
@@ -38,7 +45,9 @@ public final class DataTypeService {
 
     public CompletableFuture<Value> read(Key key, Query query, Options options) {
         BucketProps props = properties.forDataType(key);
-        return read(key, kindOf(key, props, ""), query, options.forRead(props));
+        Kind kind = kindOf(key, props, "");
+        if (props.isTransactional()) return readVersion(key, kind, query, options.at, options.timeout(props));
+        return read(key, kind, query, options.forRead(props));
     }
 
     /** The kind of operation that the key takes. */
@@ -52,10 +61,8 @@ public final class DataTypeService {
             throw RequestException.invalid("\"non-counter operation on default bucket\"");
         }
         Kind kind = kindToUpdate(key, props);
-        if (update.kind != kind) {
-            throw RequestException.invalid("Operation type is `%s` but  bucket type is `%s`."
-                    .formatted(Kinds.word(update.kind), Kinds.word(kind)));
-        }
+        if (update.kind != kind) throw Errors.wrongOperation(update.kind, kind);
+        if (props.isTransactional()) return commit(key, update, options.returnContext, options.timeout(props));
         WriteOptions write = options.forWrite(props);
         CompletableFuture<Bytes> stored =
                 calls.update(key, kind, update.operation, Options.unlessEmpty(update.context), write);
@@ -70,12 +77,32 @@ public final class DataTypeService {
         return value.gather(limits.maxReplyBytes(), admission);
     }
 
+    private CompletableFuture<Updated> commit(Key key, Update update, boolean returnContext, long timeout) {
+        Op op = Op.update(key, update.operation, Options.unlessEmpty(update.context));
+        CompletableFuture<Long> committed = versioned.commit(op, update.kind, timeout);
+        if (!update.returnBody && !returnContext) return committed.thenApply(time -> new Updated(Bytes.EMPTY, null));
+        return committed
+                .thenCompose(time -> RequestException.readBack(
+                        key, readVersion(key, update.kind, Query.WHOLE, new Moment.At(time), timeout)))
+                .thenApply(value -> new Updated(
+                        Objects.requireNonNullElse(value.context(), Bytes.EMPTY), update.returnBody ? value : null));
+    }
+
+    private CompletableFuture<Value> readVersion(Key key, Kind kind, Query query, Moment at, long timeout) {
+        return read(key, kind, query, selection -> versioned.fetch(key, kind, selection, at, timeout));
+    }
+
     private CompletableFuture<Value> read(Key key, Kind kind, Query query, ReadOptions options) {
+        return read(key, kind, query, selection -> calls.fetch(key, kind, selection, options));
+    }
+
+    private CompletableFuture<Value> read(
+            Key key, Kind kind, Query query, Function<Selection, CompletableFuture<Page>> fetch) {
         Kind target = query.target(kind);
         Selection selection = query.selection(target);
         // An hll is large only in storage: it reads as one number.
         boolean whole = target != Kind.HLL && selection.children().equals(Selection.Range.ALL);
-        return calls.fetch(key, kind, selection, options).thenApply(page -> new Value(calls, key, target, whole, page));
+        return fetch.apply(selection).thenApply(page -> new Value(calls, key, target, whole, page));
     }
 
     private static Kind kindToUpdate(Key key, BucketProps props) {

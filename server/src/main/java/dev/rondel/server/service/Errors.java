@@ -56,11 +56,22 @@ public final class Errors {
                 "Specified w/dw/pw/node_confirms values invalid for bucket n value of " + n);
     }
 
+    public static RequestException wrongOperation(Kind sent, Kind taken) {
+        return RequestException.invalid(
+                "Operation type is `%s` but  bucket type is `%s`.".formatted(Kinds.word(sent), Kinds.word(taken)));
+    }
+
     static RequestException of(Failure failure, Key key) {
+        return failure.reason() == Failure.Reason.UNKNOWN_TYPE
+                ? unknownType(key.bucket().type(), "no_type")
+                : of(failure);
+    }
+
+    public static RequestException of(Failure failure) {
         return switch (failure.reason()) {
             case TIMEOUT -> new RequestException(Category.UNAVAILABLE, "timeout", "request timed out");
             case OVERLOAD -> overload();
-            case UNKNOWN_TYPE -> unknownType(key.bucket().type(), "no_type");
+            case UNKNOWN_TYPE -> new RequestException(Category.NOT_FOUND, failure.message());
             case R_UNSATISFIED -> unsatisfied("r", "R", failure);
             case PR_UNSATISFIED -> unsatisfied("pr", "PR", failure);
             case DW_UNSATISFIED -> unsatisfied("dw", "DW", failure);

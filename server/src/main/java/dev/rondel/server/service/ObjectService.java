@@ -31,13 +31,16 @@ public final class ObjectService {
 
     private final Loop loop;
     private final Calls calls;
+    private final VersionedKeys versioned;
     private final PropertyService properties;
     private final Stats stats;
     private final Limits limits;
 
-    ObjectService(Loop loop, Calls calls, PropertyService properties, Stats stats, Limits limits) {
+    ObjectService(
+            Loop loop, Calls calls, VersionedKeys versioned, PropertyService properties, Stats stats, Limits limits) {
         this.loop = loop;
         this.calls = calls;
+        this.versioned = versioned;
         this.properties = properties;
         this.stats = stats;
         this.limits = limits;
@@ -45,15 +48,17 @@ public final class ObjectService {
 
     public CompletableFuture<Siblings> get(Key key, Options options) {
         BucketProps props = properties.forObject(key);
-        return calls.get(key, options.forRead(props)).thenApply(stored -> {
-            Siblings found = siblings(stored, props);
+        CompletableFuture<Siblings> read = props.isTransactional()
+                ? versioned.get(key, props, options)
+                : calls.get(key, options.forRead(props)).thenApply(stored -> siblings(stored, props));
+        return read.thenApply(found -> {
             if (found.isLive())
                 stats.objectRead(found.valueBytes(), found.versions().size());
             return found;
         });
     }
 
-    /** Gives the resulting siblings if the put asks for them. */
+    /** Gives the resulting siblings if the put asks for them, or they cost nothing. */
     public CompletableFuture<Optional<Siblings>> put(Key key, Put put, Options options) {
         BucketProps props = properties.forObject(key);
         DataType dataType = props.dataType();
@@ -62,8 +67,12 @@ public final class ObjectService {
                     .formatted(key.bucket().type(), dataType.word()));
         }
         Content content = toStore(put.content);
-        WriteOptions write = options.forWrite(props);
         Bytes vclock = Options.unlessEmpty(put.vclock);
+        if (props.isTransactional())
+            return versioned
+                    .put(key, content, vclock, put.conditions, props, options)
+                    .thenApply(Optional::of);
+        WriteOptions write = options.forWrite(props);
         if (put.conditions.isEmpty() && !put.asis) return store(key, props, content, vclock, write, put.returnBody);
 
         return calls.get(key, options.forRead(props))
@@ -88,8 +97,9 @@ public final class ObjectService {
     public CompletableFuture<Boolean> delete(
             Key key, @Nullable Bytes sentVclock, Conditions conditions, Options options) {
         BucketProps props = properties.forObject(key);
-        WriteOptions write = options.forDelete(props);
         Bytes vclock = Options.unlessEmpty(sentVclock);
+        if (props.isTransactional()) return versioned.delete(key, vclock, conditions, props, options);
+        WriteOptions write = options.forDelete(props);
         if (vclock != null && conditions.isEmpty()) {
             return remove(key, props, props.dataType() != null, vclock, write);
         }
@@ -124,7 +134,7 @@ public final class ObjectService {
                 .thenApply(result -> Optional.of(siblings(result, props)));
     }
 
-    private Content toStore(Content sent) {
+    Content toStore(Content sent) {
         if (sent.value().length() > limits.maxObjectBytes())
             throw Errors.tooLarge(sent.value().length());
         return new Content(
@@ -146,11 +156,11 @@ public final class ObjectService {
             versions.add(new Version(Tokens.vtag(sibling.dot()), sibling.content()));
         }
         if (stored.holdsDataType()) versions.add(new Version(Tokens.vtag(vclock), standIn(Kinds.of(props))));
-        return new Siblings(vclock, versions);
+        return new Siblings(vclock, versions, 0);
     }
 
     /** Lets a client get a data type's vclock, as some do before they delete. */
-    private static Content standIn(Kind kind) {
+    static Content standIn(Kind kind) {
         Bytes contentType = Bytes.utf8("application/riak_" + Kinds.word(kind));
         return new Content(Bytes.EMPTY, contentType, null, null, List.of(), List.of(), List.of(), false, 0);
     }

@@ -3,6 +3,7 @@ package dev.rondel.server.service;
 import dev.rondel.config.BucketProps;
 import dev.rondel.config.Quorum;
 import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.txn.Moment;
 import dev.rondel.vnode.ReadOptions;
 import dev.rondel.vnode.WriteOptions;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,12 @@ public final class Options {
     public @Nullable Boolean basicQuorum;
     public @Nullable Boolean sloppyQuorum;
     public @Nullable Bytes atLeast;
+
+    /** The snapshot to read, in a transactional type. */
+    public Moment at = Moment.NOW;
+
+    /** Whether the client will be shown the context of its update. */
+    public boolean returnContext;
 
     /** Zero leaves it to the bucket. */
     public long timeoutMillis;
@@ -53,6 +60,8 @@ public final class Options {
     }
 
     private ReadOptions read(BucketProps props, Quorum usualR) {
+        if (!at.equals(Moment.NOW))
+            throw RequestException.invalid("the bucket type is not transactional, so it keeps no past to read");
         int n = replicas(props);
         return new ReadOptions(
                 n,
@@ -84,7 +93,7 @@ public final class Options {
         return nVal.intValue();
     }
 
-    private long timeout(BucketProps props) {
+    long timeout(BucketProps props) {
         return timeoutMillis > 0 ? timeoutMillis : props.timeoutMillis();
     }
 

@@ -26,7 +26,7 @@ public final class PropertyService {
 
     /** A new map, as {@link BucketProps#toMap} gives it. */
     public Map<String, Object> ofBucket(BucketId bucket) {
-        return resolve(bucket, type -> "No bucket-type named '" + type + "'").toMap();
+        return forBucket(bucket).toMap();
     }
 
     public Map<String, Object> ofType(Bytes name) {
@@ -58,6 +58,22 @@ public final class PropertyService {
         return change(name, reply -> cluster.updateType(name.compact(), change, reply));
     }
 
+    BucketProps forBucket(BucketId bucket) {
+        return resolve(bucket, PropertyService::noSuchType);
+    }
+
+    BucketProps forTransaction(Key key) {
+        BucketProps props = resolve(key, PropertyService::noSuchType);
+        if (props.isTransactional()) return props;
+        throw RequestException.invalid(
+                "the bucket type '%s' is not transactional; use one created with transactional = true"
+                        .formatted(key.bucket().type()));
+    }
+
+    private static String noSuchType(Bytes type) {
+        return "No bucket-type named '" + type + "'";
+    }
+
     BucketProps forObject(Key key) {
         return resolve(key, type -> "no_type");
     }
@@ -74,13 +90,16 @@ public final class PropertyService {
 
     private BucketProps resolve(BucketId bucket, Function<Bytes, String> unknownTypeTerm) {
         checkNames(bucket);
-        if (!cluster.isReady()) {
-            throw new RequestException(
-                    Category.UNAVAILABLE, "this node is starting, joining or leaving; use another, or try again");
-        }
+        checkReady();
         BucketProps props = cluster.state().props(bucket);
         if (props == null) throw Errors.unknownType(bucket.type(), unknownTypeTerm.apply(bucket.type()));
         return props;
+    }
+
+    void checkReady() {
+        if (cluster.isReady()) return;
+        throw new RequestException(
+                Category.UNAVAILABLE, "this node is starting, joining or leaving; use another, or try again");
     }
 
     private static void checkNames(BucketId bucket) {

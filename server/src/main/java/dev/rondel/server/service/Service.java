@@ -7,6 +7,7 @@ import dev.rondel.ring.Member;
 import dev.rondel.ring.NodeId;
 import dev.rondel.ring.Ring;
 import dev.rondel.server.stats.Stats;
+import dev.rondel.txn.Transactions;
 import dev.rondel.vnode.Database;
 import dev.rondel.vnode.Key;
 import java.util.List;
@@ -31,8 +32,9 @@ public final class Service {
     private final PropertyService properties;
     private final ObjectService objects;
     private final DataTypeService dataTypes;
+    private final TransactionService transactions;
 
-    public Service(Loop loop, Cluster cluster, Database database, Limits limits) {
+    public Service(Loop loop, Cluster cluster, Database database, Transactions transactions, Limits limits) {
         this.loop = loop;
         this.cluster = cluster;
         this.database = database;
@@ -41,8 +43,10 @@ public final class Service {
         this.admission = new Admission(limits);
         this.properties = new PropertyService(cluster);
         Calls calls = new Calls(loop, database, meter);
-        this.objects = new ObjectService(loop, calls, properties, meter, limits);
-        this.dataTypes = new DataTypeService(calls, properties, admission, limits);
+        VersionedKeys versioned = new VersionedKeys(loop, transactions, calls);
+        this.objects = new ObjectService(loop, calls, versioned, properties, meter, limits);
+        this.dataTypes = new DataTypeService(calls, versioned, properties, admission, limits);
+        this.transactions = new TransactionService(transactions, calls, properties, objects);
     }
 
     public ObjectService objects() {
@@ -51,6 +55,10 @@ public final class Service {
 
     public DataTypeService dataTypes() {
         return dataTypes;
+    }
+
+    public TransactionService transactions() {
+        return transactions;
     }
 
     public PropertyService properties() {

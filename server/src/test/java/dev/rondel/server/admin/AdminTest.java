@@ -12,6 +12,7 @@ import dev.rondel.vnode.Database.Transfer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -33,7 +34,7 @@ class AdminTest {
             NodeId id = NodeId.parse(name);
             cluster = new Cluster(id, 8, loop, network.attach(id, loop), new SimJournal().open(loop));
             handover = cluster.registerHandover("values");
-            admin = new Admin(cluster, () -> transfers, () -> Map.of("node_gets", 7L), List::of);
+            admin = new Admin(cluster, () -> transfers, () -> Map.of("node_gets", 7L), List::of, Assertions::fail);
             cluster.start();
             simulation.runUntil("it serves", 5000, cluster::isReady);
         }

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
 
 class RackPlanTest {
@@ -43,7 +44,8 @@ class RackPlanTest {
 
         String say(String command) {
             List<Result> results = new ArrayList<>();
-            new Admin(cluster, List::of, Map::of, List::of).run(List.of(command.split(" ")), results::add);
+            new Admin(cluster, List::of, Map::of, List::of, Assertions::fail)
+                    .run(List.of(command.split(" ")), results::add);
             simulation.runFor(2000);
             return results.get(0).text();
         }

@@ -15,7 +15,8 @@ import dev.rondel.server.admin.Admin;
 import dev.rondel.server.http.HttpInitializer;
 import dev.rondel.server.pb.PbInitializer;
 import dev.rondel.storage.MemoryStore;
-import dev.rondel.vnode.Database;
+import dev.rondel.txn.Transactions;
+import dev.rondel.txn.protocol.TransactionLayer;
 import dev.rondel.vnode.protocol.DataLayer;
 import io.netty.channel.ChannelHandler;
 import java.io.IOException;
@@ -44,21 +45,26 @@ public final class Served implements AutoCloseable {
     public Served(Limits limits) {
         Cluster cluster = onLoop(
                 () -> new Cluster(NodeId.parse("solo@127.0.0.1"), 8, loop, new NoPeers(), new ForgetfulJournal()));
-        database = onLoop(() -> new WatchedDatabase(dataLayer(cluster)));
-        service = onLoop(() -> new Service(loop, cluster, database, limits));
+        DataLayer data = onLoop(() -> dataLayer(cluster));
+        Transactions transactions = onLoop(() -> new TransactionLayer(data.site()));
+        database = onLoop(() -> new WatchedDatabase(data));
+        service = onLoop(() -> new Service(loop, cluster, database, transactions, limits));
         Map<Bytes, PropOverrides> types = new TreeMap<>(Map.of(Bytes.utf8("plain"), PropOverrides.NONE));
         for (DataType type : DataType.values())
             types.put(Bytes.utf8(type.word() + "s"), PropOverrides.of(Map.of("datatype", type.word())));
+        types.put(Bytes.utf8("txn"), PropOverrides.of(Map.of("transactional", true)));
+        types.put(Bytes.utf8("txnmaps"), PropOverrides.of(Map.of("transactional", true, "datatype", "map")));
         run(() -> {
             cluster.declare(PropOverrides.NONE, types);
             cluster.start();
         });
-        pb = listen(new PbInitializer(service, new Admin(cluster, database::transfers, service::stats, List::of)));
+        pb = listen(new PbInitializer(
+                service, new Admin(cluster, database::transfers, service::stats, List::of, () -> transactions)));
         http = listen(new HttpInitializer(service));
         until(cluster::isReady);
     }
 
-    private Database dataLayer(Cluster cluster) {
+    private DataLayer dataLayer(Cluster cluster) {
         MemoryStore store = new MemoryStore();
         loop.every(1, store::sync);
         return new DataLayer(

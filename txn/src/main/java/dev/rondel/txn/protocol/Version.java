@@ -33,7 +33,7 @@ record Version(long time, Bytes value) {
 
     /** The bytes to store. They leave out the time of modification, so that a resend has the same ones. */
     static Bytes valueOf(Content content) {
-        return content.deleted() ? Bytes.EMPTY : modifiedAt(content, 0).encode();
+        return content.deleted() ? Bytes.EMPTY : content.modifiedAt(0).encode();
     }
 
     static Version decode(Decoder in) {
@@ -53,19 +53,6 @@ record Version(long time, Bytes value) {
     }
 
     Row asRow(Key key) {
-        return new Row(key, time, isLive() ? modifiedAt(Content.decode(value), time) : null);
-    }
-
-    private static Content modifiedAt(Content content, long time) {
-        return new Content(
-                content.value(),
-                content.contentType(),
-                content.charset(),
-                content.contentEncoding(),
-                content.links(),
-                content.userMeta(),
-                content.indexes(),
-                false,
-                time);
+        return new Row(key, time, isLive() ? Content.decode(value).modifiedAt(time) : null);
     }
 }

@@ -10,6 +10,9 @@ import java.util.function.Supplier;
  * @param lane equal for work on the same key, and rarely otherwise
  */
 public record Work(Effect effect, long lane, Supplier<CompletableFuture<Answer>> task) {
+    /** The lane of work that may touch any key. */
+    private static final long ALL_LANES = 0;
+
     /** What work touches, which decides what it waits for and whether it may be shed. */
     public enum Effect {
         /** No data. Never shed, so that a busy node still answers health checks. */
@@ -36,6 +39,14 @@ public record Work(Effect effect, long lane, Supplier<CompletableFuture<Answer>>
         return new Work(Effect.WRITES_KEY, laneOf(key), task);
     }
 
+    public static Work readingMany(Supplier<CompletableFuture<Answer>> task) {
+        return new Work(Effect.READS_KEY, ALL_LANES, task);
+    }
+
+    public static Work writingMany(Supplier<CompletableFuture<Answer>> task) {
+        return new Work(Effect.WRITES_KEY, ALL_LANES, task);
+    }
+
     public static Work changingMetadata(Supplier<CompletableFuture<Answer>> task) {
         return new Work(Effect.CHANGES_METADATA, 0, task);
     }
@@ -50,6 +61,8 @@ public record Work(Effect effect, long lane, Supplier<CompletableFuture<Answer>>
 
     boolean mustFollow(Work earlier) {
         if (effect == Effect.CHANGES_METADATA || earlier.effect == Effect.CHANGES_METADATA) return true;
-        return isOnKey() && earlier.isOnKey() && lane == earlier.lane;
+        return isOnKey()
+                && earlier.isOnKey()
+                && (lane == earlier.lane || lane == ALL_LANES || earlier.lane == ALL_LANES);
     }
 }

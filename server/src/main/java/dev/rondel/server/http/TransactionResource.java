@@ -1,0 +1,112 @@
+package dev.rondel.server.http;
+
+import dev.rondel.config.BucketId;
+import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.server.service.Options;
+import dev.rondel.server.service.RequestException;
+import dev.rondel.server.service.Service;
+import dev.rondel.server.service.TransactionService;
+import dev.rondel.server.service.shell.Answer;
+import dev.rondel.server.service.shell.Work;
+import dev.rondel.txn.Moment;
+import dev.rondel.txn.Outcome;
+import dev.rondel.txn.Scan;
+import dev.rondel.txn.TxnId;
+import dev.rondel.txn.Write;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import java.util.Locale;
+import java.util.Objects;
+
+/** {@code /txn/read}, {@code /txn/write}, {@code /txn/ID} and a bucket's {@code scan}. */
+final class TransactionResource {
+    private final TransactionService transactions;
+
+    TransactionResource(Service service) {
+        this.transactions = service.transactions();
+    }
+
+    Work read(Incoming request) {
+        Options options = request.options();
+        TransactionReader.Read read = new TransactionReader(request, transactions).read();
+        if (!options.at.equals(Moment.NOW)) throw RequestException.invalid("at and dataset go in the body of a read");
+        options.at = read.at();
+        return Work.readingMany(() -> transactions
+                .read(read.keys(), options)
+                .thenApply(rows -> answer(request, HttpResponseStatus.OK, RowWriter.reading(rows))));
+    }
+
+    Work write(Incoming request) {
+        Options options = request.options();
+        Write write = new TransactionReader(request, transactions).write();
+        return Work.writingMany(() -> transactions.write(write, options).thenApply(receipt -> {
+            Outcome outcome = receipt.outcome();
+            String told =
+                    outcome instanceof Outcome.Committed committed ? "\"time\":" + committed.time() : members(outcome);
+            return answer(request, statusOf(outcome), Bytes.utf8("{\"id\":\"" + receipt.id() + "\"," + told + "}"));
+        }));
+    }
+
+    Work status(Incoming request, String id) {
+        Options options = request.options();
+        TxnId asked = TransactionService.id(id);
+        return Work.writingMany(() -> transactions.status(asked, options).thenApply(outcome -> {
+            String told = outcome instanceof Outcome.Aborted ? "\"outcome\":\"aborted\"" : members(outcome);
+            return answer(request, HttpResponseStatus.OK, Bytes.utf8("{" + told + "}"));
+        }));
+    }
+
+    Work scan(Incoming request, BucketId bucket) {
+        Options options = request.options();
+        Long until = request.time("until");
+        if (until != null && !options.at.equals(Moment.NOW))
+            throw RequestException.invalid("name only one of until, at and dataset");
+        Scan scan = new Scan(
+                bucket,
+                request.bytes("start"),
+                request.bytes("end"),
+                Incoming.choice(
+                        "window",
+                        Objects.requireNonNullElse(request.parameter("window"), "latest"),
+                        Scan.Window.values()),
+                Objects.requireNonNullElse(request.time("since"), 0L),
+                until == null ? options.at : new Moment.At(until),
+                count(request, "slice", 0),
+                count(request, "slices", 1),
+                TransactionService.pageRows(request.number("max_results")),
+                request.base64("continuation"));
+        return Work.readingMany(() -> transactions
+                .scan(scan, options)
+                .thenApply(rows -> answer(request, HttpResponseStatus.OK, RowWriter.page(rows))));
+    }
+
+    private static int count(Incoming request, String name, int usual) {
+        Long asked = request.number(name);
+        if (asked != null && asked > Integer.MAX_VALUE) throw RequestException.invalid(name + " is too large");
+        return asked == null ? usual : asked.intValue();
+    }
+
+    private static String members(Outcome outcome) {
+        if (outcome instanceof Outcome.Committed committed)
+            return "\"outcome\":\"committed\",\"time\":" + committed.time();
+        if (outcome instanceof Outcome.Aborted aborted) {
+            String cause = "\"outcome\":\"aborted\",\"cause\":\""
+                    + aborted.cause().name().toLowerCase(Locale.ROOT) + '"';
+            return aborted.time() == 0 ? cause : cause + ",\"op\":" + aborted.op();
+        }
+        return outcome instanceof Outcome.Expired ? "\"outcome\":\"expired\"" : "\"outcome\":\"unknown\"";
+    }
+
+    private static HttpResponseStatus statusOf(Outcome outcome) {
+        if (outcome instanceof Outcome.Committed) return HttpResponseStatus.OK;
+        if (!(outcome instanceof Outcome.Aborted aborted)) return HttpResponseStatus.SERVICE_UNAVAILABLE;
+        return switch (aborted.cause()) {
+            case STALE, CONFLICT, ABANDONED -> HttpResponseStatus.PRECONDITION_FAILED;
+            case COLLISION -> HttpResponseStatus.CONFLICT;
+            case UNAVAILABLE -> HttpResponseStatus.SERVICE_UNAVAILABLE;
+        };
+    }
+
+    private static Answer answer(Incoming request, HttpResponseStatus status, Bytes json) {
+        return request.respond(status).header("Cache-Control", "no-store").json(json);
+    }
+}

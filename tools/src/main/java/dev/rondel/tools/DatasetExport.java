@@ -1,0 +1,156 @@
+package dev.rondel.tools;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.protobuf.ByteString;
+import dev.rondel.config.Endpoint;
+import dev.rondel.config.Words;
+import dev.rondel.pb.AdminResp;
+import dev.rondel.pb.Connection;
+import dev.rondel.pb.TxnScanReq;
+import dev.rondel.pb.TxnScanResp;
+import java.io.BufferedOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintWriter;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletionService;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorCompletionService;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+
+/** Writes a dataset as JSON Lines, reading several slices at once. The rows come in no particular order. */
+final class DatasetExport {
+    private static final int SLICES = 8;
+    private static final int READERS = 4;
+    private static final ObjectMapper MAPPER = new ObjectMapper();
+
+    private final Endpoint node;
+    private final Duration timeout;
+    private final String name;
+    private final List<TxnScanReq> slices = new ArrayList<>();
+    private final PrintWriter progress;
+    private long rows;
+
+    private DatasetExport(Endpoint node, Duration timeout, String name, JsonNode buckets, PrintWriter progress) {
+        this.node = node;
+        this.timeout = timeout;
+        this.name = name;
+        this.progress = progress;
+        for (JsonNode bucket : buckets) {
+            TxnScanReq.Builder scan = TxnScanReq.newBuilder()
+                    .setType(ByteString.copyFromUtf8(bucket.path("type").asText()))
+                    .setBucket(ByteString.copyFromUtf8(bucket.path("bucket").asText()))
+                    .setDataset(name)
+                    .setSlices(SLICES)
+                    .setAsJson(true);
+            for (int slice = 0; slice < SLICES; slice++)
+                slices.add(scan.setSlice(slice).build());
+        }
+    }
+
+    /** @param listing the node's answer to {@code dataset list} */
+    static DatasetExport of(Endpoint node, Duration timeout, String name, AdminResp listing, PrintWriter progress)
+            throws IOException {
+        for (JsonNode dataset : MAPPER.readTree(listing.getJson()).path("datasets")) {
+            if (dataset.path("name").asText().equals(name))
+                return new DatasetExport(node, timeout, name, dataset.path("buckets"), progress);
+        }
+        throw new CommandFailure(CommandFailure.FAILED, "there is no dataset named '%s'".formatted(Words.shown(name)));
+    }
+
+    /** Not through System.out, which hides a failure to write. */
+    void toStandardOutput() throws IOException, InterruptedException {
+        writeTo(new FileOutputStream(FileDescriptor.out));
+    }
+
+    /** The file must be new, and appears only once it is whole. Gives the report. */
+    String toFile(Path file, boolean asJson) throws IOException, InterruptedException {
+        if (Files.exists(file))
+            throw new CommandFailure(CommandFailure.MISTAKE, file + " exists already; name a new file");
+        Path partial = Files.createTempFile(file.toAbsolutePath().getParent(), file.getFileName() + ".", ".partial");
+        try {
+            try (FileOutputStream out = new FileOutputStream(partial.toFile())) {
+                writeTo(out);
+                out.getFD().sync();
+            }
+            Files.move(partial, file);
+        } finally {
+            Files.deleteIfExists(partial);
+        }
+        return asJson
+                ? MAPPER.createObjectNode()
+                        .put("file", file.toString())
+                        .put("rows", rows())
+                        .toString()
+                : "wrote %d rows to %s".formatted(rows(), file);
+    }
+
+    private void writeTo(OutputStream target) throws IOException, InterruptedException {
+        OutputStream out = new BufferedOutputStream(target);
+        ExecutorService readers = Executors.newFixedThreadPool(READERS);
+        try {
+            CompletionService<TxnScanReq> ended = new ExecutorCompletionService<>(readers);
+            for (TxnScanReq slice : slices) {
+                var unused = ended.submit(() -> copy(slice, out));
+            }
+            int done = 0;
+            long shown = System.nanoTime();
+            while (done < slices.size()) {
+                var slice = ended.poll(1, TimeUnit.SECONDS);
+                if (slice != null) {
+                    slice.get();
+                    done++;
+                }
+                if (done < slices.size() && System.nanoTime() - shown < TimeUnit.SECONDS.toNanos(1)) continue;
+                progress.println("%s: %d rows, %d of %d slices".formatted(name, rows(), done, slices.size()));
+                shown = System.nanoTime();
+            }
+            out.flush();
+        } catch (ExecutionException failure) {
+            throw new IOException(
+                    "the export of %s failed: %s"
+                            .formatted(name, requireNonNull(failure.getCause()).getMessage()),
+                    failure);
+        } finally {
+            readers.shutdownNow();
+        }
+    }
+
+    private TxnScanReq copy(TxnScanReq slice, OutputStream out) throws IOException {
+        try (Connection connection = Connection.open(new InetSocketAddress(node.host(), node.port()), timeout)) {
+            TxnScanResp page = connection.scan(slice);
+            write(page, out);
+            while (page.hasContinuation()) {
+                page = connection.scan(slice.toBuilder()
+                        .setContinuation(page.getContinuation())
+                        .build());
+                write(page, out);
+            }
+            return slice;
+        }
+    }
+
+    private synchronized void write(TxnScanResp page, OutputStream out) throws IOException {
+        for (ByteString line : page.getJsonLinesList()) {
+            line.writeTo(out);
+            out.write('\n');
+        }
+        rows += page.getJsonLinesCount();
+    }
+
+    private synchronized long rows() {
+        return rows;
+    }
+}
