@@ -8,7 +8,9 @@ import dev.rondel.lab.history.History;
 import dev.rondel.lab.history.Workload;
 import dev.rondel.lab.sim.SimCluster;
 import dev.rondel.lab.sim.SimNode;
+import dev.rondel.ring.Exit;
 import dev.rondel.ring.sim.Simulation;
+import dev.rondel.storage.MemoryStore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -93,13 +95,16 @@ public final class HistoryRun {
     /** Only one node at a time loses data, or the ring changes, as no majority survives two losses. */
     private void phase() {
         SimNode victim = simulation.pick(sim.members());
-        switch (random.nextInt(6)) {
+        switch (random.nextInt(9)) {
             case 0 -> sim.join();
             case 1 -> {
                 if (sim.members().size() > 3) sim.leave(victim);
             }
             case 2 -> victim.wipe();
             case 3 -> victim.wipeData();
+            case 4 -> startFromOldCopy(victim);
+            case 5 -> joinWithout(victim);
+            case 6 -> replaceByForce(victim);
             default -> sim.network().setFaults(0, 0.05, 15);
         }
         for (int i = 0; i < FAULTS_PER_PHASE; i++) {
@@ -110,6 +115,28 @@ public final class HistoryRun {
         sim.heal();
         sim.nodes().forEach(node -> node.skewClock(random.nextLong(-500, 500)));
         cluster.awaitWhole();
+    }
+
+    /** Only a peer can tell that a copy is old, so no other fault comes until they have met. */
+    private void startFromOldCopy(SimNode node) {
+        MemoryStore copy = node.disk().backup();
+        sim.runFor(random.nextLong(100, 2_000));
+        node.restore(copy);
+        sim.awaitLinks();
+    }
+
+    private void joinWithout(SimNode absent) {
+        absent.crash();
+        sim.awaitLinks();
+        sim.change((members, reply) -> members.markDown(absent.id(), reply));
+        sim.join();
+    }
+
+    private void replaceByForce(SimNode dead) {
+        dead.crash();
+        sim.awaitLinks();
+        sim.change((members, reply) -> members.leave(new Exit(dead.id(), null, true), reply));
+        sim.join();
     }
 
     private void strike(SimNode node, SimNode other) {
