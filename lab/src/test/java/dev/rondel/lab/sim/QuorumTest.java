@@ -122,6 +122,13 @@ class QuorumTest {
     }
 
     @Test
+    void aWriteThatWasAppliedIsNeverCalledShed() {
+        for (SimNode node : order) if (node != a) node.disk().setExtraBacklog(1L << 30);
+        assertThat(a.client().put(key, "v").failure().reason()).isEqualTo(Reason.DW_UNSATISFIED);
+        assertThat(a.localSiblings(key)).containsExactly("v");
+    }
+
+    @Test
     void aCoordinatorWhoseSyncFailsDoesNotCountItself() {
         a.disk().failNextSync();
         assertThat(a.client().pw(3).put(key, "v").failure().reason()).isEqualTo(Reason.PW_UNSATISFIED);

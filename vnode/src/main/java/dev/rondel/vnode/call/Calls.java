@@ -160,7 +160,7 @@ public final class Calls<S> implements Cluster.Listener {
                             Encoder message =
                                     new Encoder().u8(channel).u8(ANSWER).fixed64(id);
                             codec.encoder().accept(answer, message);
-                            if (!send(from, message, isRepair)) refuse(from, id, Failure.of(Failure.Reason.OVERLOAD));
+                            if (!send(from, message, isRepair)) refuse(from, id, Failure.of(Failure.Reason.TIMEOUT));
                         },
                         failure -> refuse(from, id, failure)));
     }

@@ -290,8 +290,8 @@ final class Write {
             boolean linkDropped = !site.cluster().isReachable(node);
             // A delta is safe to send again, should the node come back while this write still needs it.
             if (linkDropped) replicas.remove(node);
-            else if (failure.reason() == Failure.Reason.TIMEOUT || failure.reason() == Failure.Reason.OVERLOAD)
-                lastFailure = failure;
+            // A replica's overload is not passed on: to a client that word means that nothing was written.
+            else if (failure.reason() == Failure.Reason.TIMEOUT) lastFailure = failure;
             advance();
         }
 
