@@ -22,6 +22,9 @@ final class KeyDirectory implements AutoCloseable {
 
     private final Segments segments;
 
+    /** The latest look-up. A request asks for one key's hash and its object in turn, and each look-up misses the cache. */
+    private @Nullable Hint last;
+
     KeyDirectory(Segments segments) {
         this.segments = segments;
         KeyTable.warmUp();
@@ -29,12 +32,16 @@ final class KeyDirectory implements AutoCloseable {
 
     @Nullable
     Location get(int space, Bytes key) {
+        if (last != null && last.space() == space && last.key().equals(key)) return last.location();
         KeyTable table = tables[index(space, key)];
-        byte[] location = table == null ? null : table.get(key.toArray());
-        return location == null ? null : Location.of(location);
+        byte[] copy = key.toArray();
+        byte[] location = table == null ? null : table.get(copy);
+        last = new Hint(space, Bytes.wrap(copy), location == null ? null : Location.of(location));
+        return last.location();
     }
 
     void put(int space, Bytes key, Location location) {
+        last = null;
         int index = index(space, key);
         KeyTable table = tables[index];
         if (table == null) {
@@ -46,6 +53,7 @@ final class KeyDirectory implements AutoCloseable {
     }
 
     void remove(int space, Bytes key) {
+        last = null;
         KeyTable table = tables[index(space, key)];
         if (table != null) release(table.remove(key.toArray()));
     }
