@@ -11,12 +11,13 @@ import dev.rondel.ring.shell.Links;
 import dev.rondel.ring.shell.NettyLoop;
 import dev.rondel.ring.shell.PersistentJournal;
 import dev.rondel.server.admin.Admin;
+import dev.rondel.server.admin.Maintenance;
+import dev.rondel.server.backup.Steward;
 import dev.rondel.server.http.HttpInitializer;
 import dev.rondel.server.pb.PbInitializer;
 import dev.rondel.server.service.Limits;
 import dev.rondel.server.service.Service;
 import dev.rondel.storage.LogStore;
-import dev.rondel.storage.Store;
 import dev.rondel.storage.StoreOptions;
 import dev.rondel.txn.Transactions;
 import dev.rondel.txn.protocol.TransactionLayer;
@@ -108,11 +109,14 @@ public final class Node implements AutoCloseable {
                 .execute(gossip::start);
     }
 
-    private FrontEnds assemble(Cluster cluster, Store store, VnodeHost vnodes, Gossip gossip) {
+    private FrontEnds assemble(Cluster cluster, LogStore store, VnodeHost vnodes, Gossip gossip) {
         DataLayer database = new DataLayer(loop, cluster, store, vnodes, settings);
         Transactions transactions = new TransactionLayer(database.site());
         Service service = new Service(loop, cluster, database, transactions, Limits.of(settings));
         Admin admin = new Admin(cluster, database::transfers, service::stats, gossip::members, () -> transactions);
+        Maintenance maintenance = new Maintenance(new Steward(database, transactions), store, loop);
+        admin.offer(maintenance);
+        service.report(maintenance::statistics);
         cluster.declare(settings.defaultType(), settings.bucketTypes());
         cluster.subscribe(new Cluster.Listener() {
             @Override

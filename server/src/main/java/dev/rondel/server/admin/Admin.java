@@ -9,18 +9,24 @@ import dev.rondel.ring.Outcome;
 import dev.rondel.ring.shell.Gossip;
 import dev.rondel.txn.Transactions;
 import dev.rondel.vnode.Database.Transfer;
+import dev.rondel.vnode.Failure;
+import dev.rondel.vnode.Reply;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the commands of {@code rondel admin}. Used only on the loop. */
 public final class Admin {
+    private static final String NO_DISK = "this node has no store on disk";
+
     private final Cluster cluster;
     private final TypeReports types;
     private final RingReports ring;
     private final NodeReports node;
     private final MemberCommands members;
+    private @Nullable Maintenance maintenance;
     private final DatasetCommands datasets;
 
     public Admin(
@@ -47,6 +53,22 @@ public final class Admin {
             action = report(Result.error(String.valueOf(mistake.getMessage())));
         }
         action.run(done);
+    }
+
+    /** Gives the commands that need a node with a store on disk. */
+    public void offer(Maintenance offered) {
+        maintenance = offered;
+    }
+
+    /** Takes one step of a backup, restore or repair. */
+    public void step(Bytes request, Reply<Bytes> reply) {
+        if (maintenance == null) reply.failed(Failure.of(Failure.Reason.REFUSED, NO_DISK));
+        else maintenance.steward().serve(request, reply);
+    }
+
+    private void compact(Consumer<Result> done) {
+        if (maintenance == null) done.accept(Result.error(NO_DISK));
+        else maintenance.compact(done);
     }
 
     interface Action {
@@ -93,6 +115,9 @@ public final class Admin {
             case RING_STATUS -> report(ring.ringStatus());
             case RINGREADY -> report(ring.ringReady());
             case TRANSFERS -> report(node.transfers());
+            case BACKUP, BACKUP_VERIFY, RESTORE, REPAIR ->
+                report(Result.error("this is done by the rondel command, in steps"));
+            case COMPACT -> this::compact;
             case STATUS -> report(node.status());
             case WAIT_FOR_SERVICE -> report(node.service());
         };

@@ -32,6 +32,11 @@ public enum AdminCommand {
     RING_STATUS("ring-status", "", "Show pending moves and unreachable nodes."),
     RINGREADY("ringready", "", "Say whether all members agree on the ring."),
     TRANSFERS("transfers", "", "Show this node's waiting and running handoffs."),
+    BACKUP_VERIFY("backup verify", "DIR [N]", "Check every byte of DIR's newest backup, or of number N."),
+    BACKUP("backup", "DIR", "Add a backup of the cluster to DIR, on this machine."),
+    RESTORE("restore", "DIR [N]", "Load DIR's newest backup, or number N, into a new cluster."),
+    REPAIR("repair", "", "Scrub every member and make the replicas agree, now."),
+    COMPACT("compact", "", "Reclaim all of this node's garbage, now."),
     STATUS("status", "", "Show this node's statistics."),
     WAIT_FOR_SERVICE("wait-for-service", "[riak_kv]", "Wait until the node serves requests.");
 
@@ -73,7 +78,7 @@ public enum AdminCommand {
                 .toList();
     }
 
-    List<String> argumentsIn(List<String> words) {
+    public List<String> argumentsIn(List<String> words) {
         return words.subList(split(phrase).size(), words.size());
     }
 

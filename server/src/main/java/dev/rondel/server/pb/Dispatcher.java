@@ -1,6 +1,7 @@
 package dev.rondel.server.pb;
 
 import com.google.protobuf.ByteString;
+import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.pb.AdminReq;
 import dev.rondel.pb.AdminResp;
 import dev.rondel.pb.DtQueryReq;
@@ -32,6 +33,7 @@ import dev.rondel.server.service.Service;
 import dev.rondel.server.service.Unsupported;
 import dev.rondel.server.service.shell.Answer;
 import dev.rondel.server.service.shell.Work;
+import dev.rondel.vnode.Reply;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 
@@ -131,7 +133,23 @@ final class Dispatcher {
         });
     }
 
+    private CompletableFuture<Answer> step(ByteString step) {
+        CompletableFuture<AdminResp.Builder> answer = new CompletableFuture<>();
+        admin.step(
+                Bytes.wrap(step.toByteArray()),
+                Reply.of(
+                        result -> answer.complete(
+                                AdminResp.newBuilder().setOk(true).setStep(ByteString.copyFrom(result.asBuffer()))),
+                        failure -> answer.complete(AdminResp.newBuilder()
+                                .setText(
+                                        failure.message().isEmpty()
+                                                ? "a member is overloaded or did not answer"
+                                                : failure.message()))));
+        return answer.thenApply(built -> PbAnswer.of(MessageCode.ADMIN_RESP, built.build()));
+    }
+
     private Work admin(AdminReq request) {
+        if (request.hasStep()) return Work.changingMetadata(() -> step(request.getStep()));
         return Work.changingMetadata(() -> {
             CompletableFuture<Answer> answer = new CompletableFuture<>();
             admin.run(

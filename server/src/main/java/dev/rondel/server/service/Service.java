@@ -10,8 +10,11 @@ import dev.rondel.server.stats.Stats;
 import dev.rondel.txn.Transactions;
 import dev.rondel.vnode.Database;
 import dev.rondel.vnode.Key;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -28,6 +31,7 @@ public final class Service {
     private final Database database;
     private final Limits limits;
     private final Stats meter;
+    private final List<Supplier<Map<String, Long>>> gauges = new ArrayList<>();
     private final Admission admission;
     private final PropertyService properties;
     private final ObjectService objects;
@@ -95,10 +99,16 @@ public final class Service {
         return database.preflist(key, properties.forObject(key).nVal());
     }
 
+    /** Adds statistics of the parts that the service does not know. */
+    public void report(Supplier<Map<String, Long>> gauge) {
+        gauges.add(gauge);
+    }
+
     /** A snapshot of the statistics: Longs, Strings and lists of Strings. */
     public SortedMap<String, Object> stats() {
         Ring ring = cluster.state().ring();
         SortedMap<String, Object> stats = meter.snapshot();
+        gauges.forEach(gauge -> stats.putAll(gauge.get()));
         stats.put("requests_active", (long) admission.running());
         stats.put("request_bytes_active", admission.heldBytes());
         stats.put("nodename", node().toString());

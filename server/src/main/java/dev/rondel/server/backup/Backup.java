@@ -1,0 +1,260 @@
+package dev.rondel.server.backup;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.crdt.codec.Decoder;
+import dev.rondel.crdt.codec.Encoder;
+import dev.rondel.ring.NodeId;
+import dev.rondel.vnode.protocol.Sessions;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a backup: every distinct copy of every value that the members hold. Merging them is left to the restore, so a
+ * write is in the backup if any member that was read had it. One partition's index is in memory at a time.
+ */
+public final class Backup {
+    private static final int KEYS_PER_READ = 256;
+    private static final int RECORDS_PER_CHUNK = 256;
+
+    /** What a backup holds. {@code unread} names the members that it lacks, each with the reason. */
+    public record Report(int number, long values, long bytesWritten, List<String> unread) {}
+
+    private final Remote remote;
+    private final Shelf shelf;
+    private final BackupWriter writer;
+    private final Consumer<String> progress;
+    private final Survey survey;
+    private final Map<NodeId, String> unread = new TreeMap<>();
+    private final Map<Entry.Name, Extent> earlier = new HashMap<>();
+    private final NavigableMap<Entry.Name, Extent> index = new TreeMap<>();
+    private long values;
+
+    private Backup(Remote remote, Shelf shelf, BackupWriter writer, Consumer<String> progress) throws IOException {
+        this.remote = remote;
+        this.shelf = shelf;
+        this.writer = writer;
+        this.progress = progress;
+        survey = remote.survey(null);
+    }
+
+    public static Report take(Remote remote, Path directory, Consumer<String> progress) throws IOException {
+        try (Shelf shelf = new Shelf(directory);
+                BackupWriter writer = new BackupWriter(shelf)) {
+            return new Backup(remote, shelf, writer, progress).run();
+        }
+    }
+
+    private Report run() throws IOException {
+        String began = Instant.now().toString();
+        if (survey.restoring() != null) throw new IOException("a restore into this cluster is unfinished");
+        for (NodeId node : survey.unreachable()) giveUpOn(node, "it is unreachable");
+        checkEnoughMembers();
+        Manifest previous = previous();
+
+        Bytes seal = remote.ask(null, Step.Op.SEAL).rest();
+        if (previous != null) recall(previous.versions());
+        copyVersions(new Decoder(seal).varint());
+        Extent versions = writeIndex();
+
+        List<Extent> partitions = new ArrayList<>();
+        for (int partition = 0; partition < survey.ringSize(); partition++) {
+            if (previous != null && previous.partitions().size() == survey.ringSize())
+                recall(previous.partitions().get(partition));
+            copyPartition(partition);
+            values += index.keySet().stream().map(Entry.Name::key).distinct().count();
+            partitions.add(writeIndex());
+        }
+        writer.finish(new Manifest(began, newestSchema(), seal, versions, partitions));
+        return new Report(writer.number(), values, writer.bytes(), List.copyOf(unread.values()));
+    }
+
+    /** Taken last and from the member that knows most, so that it has the type of every value that was copied. */
+    private List<Bytes> newestSchema() throws IOException {
+        NavigableMap<Long, NodeId> byEpoch = new TreeMap<>();
+        for (NodeId node : survey.members())
+            attempt(node, member -> byEpoch.put(remote.survey(member).epoch(), member));
+        return remote.ask(byEpoch.lastEntry().getValue(), Step.Op.SCHEMA).list(Decoder::bytes);
+    }
+
+    private @Nullable Manifest previous() {
+        try {
+            return writer.number() == 1 ? null : shelf.manifest(writer.number() - 1);
+        } catch (IOException damage) {
+            progress.accept(damage.getMessage() + "; copying everything again");
+            return null;
+        }
+    }
+
+    private void recall(Extent earlierIndex) {
+        try {
+            shelf.entries(earlierIndex, entry -> earlier.put(entry.name(), entry.extent()));
+        } catch (IOException damage) {
+            earlier.clear();
+        }
+    }
+
+    /** Whether this backup has the copy, or can refer to one that is intact. */
+    private boolean holds(Entry.Name name) {
+        if (index.containsKey(name)) return true;
+        Extent extent = earlier.remove(name);
+        if (extent == null) return false;
+        try {
+            shelf.check(extent);
+        } catch (IOException damage) {
+            return false;
+        }
+        index.put(name, extent);
+        return true;
+    }
+
+    private Extent writeIndex() throws IOException {
+        Encoder frame = new Encoder();
+        for (Map.Entry<Entry.Name, Extent> line : index.entrySet()) {
+            new Entry(line.getKey(), line.getValue()).encode(frame);
+            if (frame.size() < Page.BYTES) continue;
+            writer.append(frame.toBytes());
+            frame = new Encoder();
+        }
+        writer.append(frame.toBytes());
+        index.clear();
+        earlier.clear();
+        return writer.cut();
+    }
+
+    /** Reads it again if the ring changed meanwhile, as copies may then have moved against the order of reading. */
+    private void copyPartition(int partition) throws IOException {
+        Bytes number = Step.encoded(out -> out.varint(partition));
+        long readAt = -1;
+        while (true) {
+            Decoder order = remote.ask(null, Step.Op.ORDER, number);
+            long ringVersion = order.varint();
+            if (ringVersion == readAt) return;
+            readAt = ringVersion;
+            for (NodeId node : order.list(NodeId::decode)) attempt(node, member -> copyFrom(member, number, partition));
+        }
+    }
+
+    private void copyFrom(NodeId node, Bytes number, int partition) throws IOException {
+        // The whole list first, as its session would lapse while a large value is copied.
+        List<Bytes> listed = new ArrayList<>();
+        for (Page page = remote.page(node, Step.Op.LIST, number); page != null; page = remote.next(node, page))
+            listed.addAll(page.items());
+        List<Bytes> wanted = listed.stream()
+                .map(item -> new Entry.Name(item.from(Long.BYTES), new Decoder(item).fixed64()))
+                .filter(name -> !holds(name))
+                .map(Entry.Name::key)
+                .toList();
+        for (int done = 0; done < wanted.size(); ) {
+            Bytes keys = Step.listOf(wanted.subList(done, Math.min(wanted.size(), done + KEYS_PER_READ)));
+            for (Page page = remote.page(node, Step.Op.READ, keys); page != null; page = remote.next(node, page)) {
+                for (Bytes piece : page.items()) if (keep(piece)) done++;
+                progress.accept("partition %d of %d: %d MB written"
+                        .formatted(partition + 1, survey.ringSize(), writer.bytes() >> 20));
+            }
+        }
+    }
+
+    /** Says whether the piece ends its value. */
+    private boolean keep(Bytes encoded) throws IOException {
+        Piece piece = Piece.decode(encoded);
+        Entry.Name name =
+                new Entry.Name(piece.key().compact(), piece.copy().summary().hash());
+        if (name.hash() == 0 || index.containsKey(name)) return piece.isLast();
+        writer.append(encoded);
+        if (piece.isLast()) index.put(name, writer.cut());
+        return piece.isLast();
+    }
+
+    /** A page from each member in turn: all take their snapshots at once, and none is left idle. */
+    private void copyVersions(long time) throws IOException {
+        if (time == 0) return;
+        Map<NodeId, Page> pages = new TreeMap<>();
+        Map<NodeId, List<Bytes>> chunks = new HashMap<>();
+        Bytes at = Step.encoded(out -> out.varint(time));
+        for (NodeId node : survey.members())
+            attempt(node, member -> pages.put(member, remote.page(member, Step.Op.VERSIONS, at)));
+        while (!pages.isEmpty()) {
+            for (NodeId node : List.copyOf(pages.keySet())) {
+                Page page = requireNonNull(pages.remove(node));
+                chunk(page, chunks.computeIfAbsent(node, unused -> new ArrayList<>()));
+                attempt(node, member -> {
+                    Page next = remote.next(member, page);
+                    if (next != null) pages.put(member, next);
+                });
+            }
+            progress.accept("transactional data: %d MB written".formatted(writer.bytes() >> 20));
+        }
+    }
+
+    /** Chunks end where their content says, so that other replicas and later backups cut the same ones. */
+    private void chunk(Page page, List<Bytes> chunk) throws IOException {
+        long bytes = chunk.stream().mapToLong(Bytes::length).sum();
+        for (Bytes record : page.items()) {
+            chunk.add(record);
+            bytes += record.length();
+            if (record.hash64() % RECORDS_PER_CHUNK != 0 && bytes < Page.BYTES) continue;
+            keepChunk(chunk);
+            bytes = 0;
+        }
+        if (page.session() == Sessions.NONE && !chunk.isEmpty()) keepChunk(chunk);
+    }
+
+    private void keepChunk(List<Bytes> records) throws IOException {
+        Bytes frame = Step.listOf(records);
+        records.clear();
+        Entry.Name name = new Entry.Name(digest(frame), 0);
+        if (holds(name)) return;
+        writer.append(frame);
+        index.put(name, writer.cut());
+    }
+
+    private static Bytes digest(Bytes frame) {
+        try {
+            return Bytes.wrap(MessageDigest.getInstance("SHA-256").digest(frame.toArray()));
+        } catch (NoSuchAlgorithmException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    private void attempt(NodeId node, Shelf.Visitor<NodeId> reading) throws IOException {
+        if (unread.containsKey(node)) return;
+        try {
+            reading.visit(node);
+        } catch (Remote.Refusal refusal) {
+            // Leaves behind the start of any value that was under way.
+            writer.cut();
+            giveUpOn(node, String.valueOf(refusal.getMessage()));
+            checkEnoughMembers();
+        }
+    }
+
+    private void giveUpOn(NodeId node, String reason) {
+        unread.put(node, "%s was not read in full (%s)".formatted(node, reason));
+    }
+
+    /** A write that a majority of its replicas acknowledged must be on some member that is read, and is whole. */
+    private void checkEnoughMembers() throws IOException {
+        Map<NodeId, String> lacking = new TreeMap<>(unread);
+        for (NodeId node : survey.filling()) lacking.putIfAbsent(node, node + " is still being filled");
+        if (lacking.size() > survey.copies() / 2) {
+            throw new IOException("no backup was made, as it could miss acknowledged writes: %s, and a bucket has %d %s"
+                    .formatted(
+                            String.join("; ", lacking.values()),
+                            survey.copies(),
+                            survey.copies() == 1 ? "replica" : "replicas"));
+        }
+    }
+}
