@@ -119,6 +119,11 @@ public final class BucketProps {
         return isOn(Prop.TRANSACTIONAL) || isOn(Prop.CONSISTENT);
     }
 
+    /** Whether each object's key is the SHA-256 of its content. */
+    public boolean isImmutable() {
+        return isOn(Prop.IMMUTABLE);
+    }
+
     /** How long a transactional type's past stays readable. */
     public int historySeconds() {
         return (Integer) value(Prop.HISTORY);
@@ -148,7 +153,7 @@ public final class BucketProps {
                         ? null
                         : "datatype set, gset or map";
             case SHARDS -> placement() == Placement.HASHED ? null : "placement hashed";
-            case TRANSACTIONAL, CONSISTENT -> isOn(prop) ? null : "to be true";
+            case TRANSACTIONAL, CONSISTENT, IMMUTABLE -> isOn(prop) ? null : "to be true";
             case HISTORY -> isTransactional() ? null : "transactional true";
             default -> null;
         };

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** One node's settings, all checked. Immutable. */
 public final class NodeSettings {
@@ -99,6 +100,11 @@ public final class NodeSettings {
 
     public int transferLimit() {
         return (Integer) read.value(Setting.TRANSFER_LIMIT);
+    }
+
+    /** How long a tombstone stays before it may be reaped; null if for ever. */
+    public @Nullable Duration deleteDelay() {
+        return read.value(Setting.DELETE_MODE) instanceof Duration delay ? delay : null;
     }
 
     public boolean antiEntropy() {

@@ -26,6 +26,7 @@ enum Prop {
     DVV_ENABLED(Scope.BUCKET, Kind.BOOLEAN, false),
     LAST_WRITE_WINS(Scope.BUCKET, Kind.BOOLEAN, false),
     WRITE_ONCE(Scope.TYPE, Kind.BOOLEAN, false),
+    IMMUTABLE(Scope.TYPE, Kind.BOOLEAN, false),
     SYNC_ON_WRITE(Scope.BUCKET, Kind.oneOf(new String[] {"backend", "one", "all"}), "backend"),
 
     DATATYPE(Scope.TYPE, Kind.oneOf(DataType.values()), null),

@@ -52,15 +52,17 @@ public final class PropRules {
         }
         if (props.dataType() != null) {
             if (!props.allowMult()) problems.add(new Problem("allow_mult", "must be true with a datatype"));
-            for (Prop excluded : List.of(Prop.LAST_WRITE_WINS, Prop.WRITE_ONCE)) {
+            for (Prop excluded : List.of(Prop.LAST_WRITE_WINS, Prop.WRITE_ONCE, Prop.IMMUTABLE)) {
                 if (props.isOn(excluded)) problems.add(new Problem(excluded.word(), "must be false with a datatype"));
             }
         } else if (props.isOn(Prop.LAST_WRITE_WINS) && props.isOn(Prop.DVV_ENABLED)) {
             problems.add(new Problem("last_write_wins", "can only be true if dvv_enabled is set to false"));
         }
         if (props.isTransactional()) {
-            if (props.isOn(Prop.WRITE_ONCE))
-                problems.add(new Problem("write_once", "must be false in a transactional type"));
+            for (Prop excluded : List.of(Prop.WRITE_ONCE, Prop.IMMUTABLE)) {
+                if (props.isOn(excluded))
+                    problems.add(new Problem(excluded.word(), "must be false in a transactional type"));
+            }
             if (props.placement() == Placement.HASHED)
                 problems.add(new Problem("placement", "must be colocated in a transactional type"));
             if (props.composition() == Composition.REFERENCE)

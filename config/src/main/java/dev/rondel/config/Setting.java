@@ -25,6 +25,7 @@ enum Setting {
     FETCH_SIZE("datatype.fetch.maximum", size(), "32MB"),
     CONCURRENT_REQUESTS("max_concurrent_requests", Kind.atLeast(1), "50000"),
     TRANSFER_LIMIT("transfer_limit", Kind.atLeast(1), "2"),
+    DELETE_MODE("delete_mode", deleteMode(), "3s"),
     ANTI_ENTROPY("anti_entropy", activeOrPassive(), "active");
 
     private static final Pattern SIZE = Pattern.compile("(\\d{1,10}) *(?:([kmg])i?)?b?");
@@ -63,6 +64,16 @@ enum Setting {
             case "passive", "off", "false" -> false;
             default -> null;
         });
+    }
+
+    /** A delay, or the word {@code keep}. */
+    private static Kind deleteMode() {
+        return new Kind(
+                "use keep, immediate or a delay from 1ms to 1h, such as 3s", null, plain -> switch (Kind.text(plain)) {
+                    case "keep" -> "keep";
+                    case "immediate" -> Duration.ZERO;
+                    default -> duration().read(plain);
+                });
     }
 
     /** Units are powers of 1024, as in Riak and unlike HOCON's own. */

@@ -98,6 +98,8 @@ class BucketPropsTest {
             datatype=hll placement=hashed   | placement needs datatype set, gset or map
             datatype=set shards=4           | shards needs placement hashed
             datatype=set placement=hashed composition=embedded | composition must be auto or reference
+            datatype=set immutable=true     | immutable must be false with a datatype
+            consistent=true immutable=true  | immutable must be false in a transactional type
             history=1h                      | history needs transactional true
             transactional=true history=1    | use 10 or more seconds
             consistent=true write_once=true | write_once must be false in a transactional type
@@ -118,6 +120,7 @@ class BucketPropsTest {
             datatype=set                  | placement=hashed | placement can only be set when
             datatype=set placement=hashed | shards=8         | shards can only be set when
             n_val=3                       | consistent=true  | consistent can only be set when
+            immutable=true                | immutable=false  | immutable can only be set when
             transactional=true            | transactional=false | transactional can only be set when
             transactional=true history=2h | history=7201     | history can only be set when
             consistent=true               | n_val=5          | n_val is fixed at 3

@@ -3,6 +3,7 @@ package dev.rondel.crdt;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.rows.Cursor;
 import dev.rondel.crdt.rows.Overlay;
+import dev.rondel.crdt.rows.RowSource;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -66,7 +67,16 @@ public final class DotKernel {
 
     /** The concurrent writes of an object. */
     public List<Entry> siblings() {
-        return row(Paths.top(Kind.OBJECT)).entries();
+        return siblingsIn(rows);
+    }
+
+    public static List<Entry> siblingsIn(RowSource rows) {
+        return Row.decode(rows.row(Paths.top(Kind.OBJECT))).entries();
+    }
+
+    /** Only once it is known that the dots which they wait for will never arrive. */
+    public void forgetDeferredDrops() {
+        deferred.sweep(deferred.awaited());
     }
 
     /**

@@ -20,6 +20,8 @@ public final class Counts {
         STATE_MERGES,
         DAMAGED_VALUES,
         SCRUBS,
+        REAP_ROUNDS,
+        TOMBSTONES_REAPED,
         REPLICA_BYTES_SENT,
         /** The part of the bytes sent that served repair and handoff. */
         REPAIR_BYTES_SENT

@@ -102,6 +102,7 @@ record Fault(String name, Harm harm, BiConsumer<Scenario, SimNode> strike) {
     private static void restoreLater(Scenario run, SimNode node) {
         MemoryStore backup = node.disk().backup();
         run.work(10);
+        if (run.chance(0.5)) run.emptyKeys();
         node.restore(backup);
     }
 }

@@ -24,6 +24,9 @@ abstract class ItemWorkload implements Workload {
     private final Set<String> maybeRemoved = new HashSet<>();
     private final Set<String> removed = new HashSet<>();
 
+    /** What was last emptied. Its context comes to name dots that have been reaped. */
+    private @Nullable Seen emptied;
+
     ItemWorkload(Scenario run, Key key) {
         this.run = run;
         this.key = key;
@@ -51,10 +54,25 @@ abstract class ItemWorkload implements Workload {
             run.send(client -> add(client, item), context -> added(item, context));
             return;
         }
+        if (emptied != null && run.chance(0.1)) {
+            remove(emptied, emptied.items.size() != 1 || run.chance(0.5));
+            return;
+        }
         Set<String> due = run.readsSeeAllAcknowledged() ? new TreeSet<>(acknowledged) : Set.of();
+        Set<String> gone = run.readsSeeAllAcknowledged() ? new HashSet<>(removed) : Set.of();
         read(null, null, seen -> {
             check(due, seen.items);
+            checkGone(gone, seen.items);
             if (seen.context != null && run.removesNow()) remove(seen, true);
+        });
+    }
+
+    @Override
+    public void empty() {
+        read(null, null, seen -> {
+            if (seen.context == null) return;
+            emptied = seen;
+            remove(seen, true);
         });
     }
 
@@ -85,7 +103,11 @@ abstract class ItemWorkload implements Workload {
     public void checkFinal(SimNode replica) {
         Set<String> items = itemsAt(replica);
         check(acknowledged, items);
-        for (String item : items) Scenario.check(!removed.contains(item), () -> item + " came back to " + key);
+        checkGone(removed, items);
+    }
+
+    private void checkGone(Set<String> gone, Set<String> items) {
+        for (String item : items) Scenario.check(!gone.contains(item), () -> item + " came back to " + key);
     }
 
     private void check(Set<String> due, Set<String> items) {

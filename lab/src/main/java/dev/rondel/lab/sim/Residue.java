@@ -6,6 +6,8 @@ import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.rows.RawRow;
 import dev.rondel.vnode.Key;
+import dev.rondel.vnode.local.LocalValue;
+import dev.rondel.vnode.local.Remains;
 import dev.rondel.vnode.local.ValueId;
 import java.util.HashMap;
 import java.util.List;
@@ -18,6 +20,7 @@ final class Residue {
     private static final Bytes HINTS = Bytes.utf8("h");
     private static final Bytes VALUES = Bytes.utf8("v");
     private static final Bytes WITH_PARCELS = Bytes.utf8("x");
+    private static final Bytes REMAINS = Bytes.utf8("r");
     private static final int LOG = 2;
 
     private Residue() {}
@@ -35,7 +38,13 @@ final class Residue {
         if (node.disk().openSnapshots() > 0) return node + " holds a snapshot open";
         for (Key key : keys) {
             if (node.holds(key) && !node.data().site().isKeeper(node.idOf(key))) return node + " holds a stray " + key;
+            if (!node.holds(key) || !Remains.areEverReaped(node.idOf(key))) continue;
+            LocalValue value = node.data().values().open(node.idOf(key));
+            if (Remains.holdsNothing(value.summary(), value.kernel().rows()))
+                return node + " holds the tombstone of " + key;
+            if (value.summary().deferredDrops() > 0) return node + " holds deferred drops of " + key;
         }
+        if (!node.disk().rows(REMAINS).isEmpty()) return node + " lists keys to reap";
         Map<Bytes, Integer> generations = new HashMap<>();
         for (RawRow row : node.disk().rows(VALUES)) {
             Decoder in = new Decoder(row.key().from(VALUES.length()));

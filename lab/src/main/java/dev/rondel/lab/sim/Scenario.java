@@ -32,7 +32,10 @@ final class Scenario {
     private int resizes;
 
     Scenario(long seed) {
-        sim = new SimCluster(seed, "transfer_limit=" + (1 + Math.floorMod(seed, 2)));
+        sim = new SimCluster(
+                seed,
+                "transfer_limit=" + (1 + Math.floorMod(seed, 2)),
+                "delete_mode=" + (seed % 3 == 0 ? "500ms" : "immediate"));
         size = pick(List.of(1, 2, 3, 3, 5, 5));
         for (Fault fault : Fault.ALL) {
             if (fault.harm() == Fault.Harm.DESTROYS ? size >= 3 && chance(0.15) : chance(0.25)) faults.add(fault);
@@ -51,6 +54,7 @@ final class Scenario {
             else if (!faults.isEmpty()) strike(pick(faults));
             work(between(1, 15));
             if (chance(0.1)) sim.runFor(between(0, 3_000));
+            if (chance(0.15)) emptyKeys();
         }
         heal();
         sim.poll("every request is answered", () -> requests.stream().allMatch(Pending::isOver));
@@ -121,6 +125,16 @@ final class Scenario {
         return isStrict ? 3 : 1;
     }
 
+    /** Deletes most keys and leaves time for reaping, which what follows may cut into at any step. */
+    void emptyKeys() {
+        if (chance(0.6)) heal();
+        for (Workload workload : workloads) if (chance(0.8)) workload.empty();
+        long rounds = sim.total(Counts.Event.REAP_ROUNDS);
+        for (int waited = 0; waited < 2_500 && sim.total(Counts.Event.REAP_ROUNDS) == rounds; waited += 2)
+            sim.runFor(2);
+        sim.runFor(between(0, chance(0.5) ? 15 : 300));
+    }
+
     void work(int steps) {
         for (int i = 0; i < steps; i++) {
             pick(workloads).step();
@@ -170,6 +184,7 @@ final class Scenario {
             }
         }
         note(sim.total(Counts.Event.STATE_MERGES) + " state merges");
+        note(sim.total(Counts.Event.TOMBSTONES_REAPED) + " tombstones reaped");
     }
 
     private @Nullable String unrest(List<Key> keys) {

@@ -119,7 +119,7 @@ public final class Calls<S> implements Cluster.Listener {
                             failure -> fail(id, failure)));
             return;
         }
-        Encoder message = new Encoder().u8(channel).u8(REQUEST).fixed64(id).varint(partition);
+        Encoder message = header(REQUEST, id).varint(partition);
         request.encode(message);
         if (send(to, message, request.isRepair())) return;
         Failure unsent = site.cluster().isReachable(to)
@@ -135,6 +135,7 @@ public final class Calls<S> implements Cluster.Listener {
             if (in.u8() != channel) return;
             int type = in.u8();
             long id = in.fixed64();
+            site.fence().hear(in);
             if (type == REQUEST) serve(from, id, in.smallVarint(), decoder.apply(in));
             else if (type == FAILURE) fail(id, Failure.decode(in));
             else {
@@ -157,8 +158,7 @@ public final class Calls<S> implements Cluster.Listener {
                 request,
                 Reply.of(
                         answer -> {
-                            Encoder message =
-                                    new Encoder().u8(channel).u8(ANSWER).fixed64(id);
+                            Encoder message = header(ANSWER, id);
                             codec.encoder().accept(answer, message);
                             if (!send(from, message, isRepair)) refuse(from, id, Failure.of(Failure.Reason.TIMEOUT));
                         },
@@ -172,9 +172,13 @@ public final class Calls<S> implements Cluster.Listener {
     }
 
     private void refuse(NodeId asker, long id, Failure failure) {
-        Encoder message = new Encoder().u8(channel).u8(FAILURE).fixed64(id);
+        Encoder message = header(FAILURE, id);
         failure.encode(message);
         send(asker, message, false);
+    }
+
+    private Encoder header(int type, long id) {
+        return site.fence().show(new Encoder().u8(channel).u8(type).fixed64(id));
     }
 
     private boolean send(NodeId to, Encoder message, boolean isRepair) {

@@ -7,6 +7,7 @@ import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.codec.Encoder;
 import dev.rondel.ring.Cluster;
+import dev.rondel.ring.ClusterState;
 import dev.rondel.ring.Loop;
 import dev.rondel.ring.NodeId;
 import dev.rondel.ring.Ring;
@@ -19,7 +20,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What every part of one node's data layer is handed. */
-public record Site(Loop loop, Cluster cluster, Store store, VnodeHost host, NodeSettings settings, Counts counts) {
+public record Site(
+        Loop loop, Cluster cluster, Store store, VnodeHost host, NodeSettings settings, Counts counts, Fence fence) {
     public NodeId self() {
         return cluster.self();
     }
@@ -27,6 +29,16 @@ public record Site(Loop loop, Cluster cluster, Store store, VnodeHost host, Node
     /** Changes whenever the keepers of any key may have, which includes this node joining another cluster. */
     public long ringVersion() {
         return cluster.state().clusterId() + cluster.state().ringVersion();
+    }
+
+    /** Whether every member is reachable and whole, and no data is moving between owners. */
+    public boolean isSettled() {
+        ClusterState state = cluster.state();
+        return state.nextRing() == null
+                && !state.isResizing()
+                && state.awaitedTransfers().isEmpty()
+                && state.members().stream()
+                        .allMatch(member -> cluster.isReachable(member.node()) && !cluster.isFilling(member.node()));
     }
 
     /** Null if the key's bucket type is unknown or not active. */

@@ -29,6 +29,6 @@ public final class StoredLogbook implements Logbook {
 
     @Override
     public long activity() {
-        return counts.total(Counts.Event.VNODE_PUTS);
+        return counts.total(Counts.Event.VNODE_PUTS) + counts.total(Counts.Event.REAP_ROUNDS);
     }
 }

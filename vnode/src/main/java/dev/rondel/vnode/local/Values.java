@@ -42,6 +42,7 @@ public final class Values {
     private final Site site;
     private final Store store;
     private final HashTrees trees;
+    private final Remains remains;
     private final long process;
     private long epoch;
 
@@ -52,7 +53,12 @@ public final class Values {
         this.site = site;
         this.store = site.store();
         this.trees = trees;
-        process = site.loop().random().nextLong();
+        remains = new Remains(site);
+        process = site.fence().process();
+    }
+
+    public Remains remains() {
+        return remains;
     }
 
     public void onStore(Companion companion) {
@@ -96,7 +102,7 @@ public final class Values {
         write(value, joined, null, outgrows(value.id(), joined), new Batch());
     }
 
-    /** Whether a value in this state is to be stored by reference. Once it is, it stays so. */
+    /** Whether a value in this state is to be stored by reference. Once it is, it stays so while it has rows. */
     public boolean outgrows(ValueId id, DotKernel state) {
         DataType type = id.props().dataType();
         if (type == null || type == DataType.COUNTER) return false;
@@ -145,9 +151,33 @@ public final class Values {
         long hash = header.summary().hash() | 1;
         long oldHash = store.hash(id.partition(), id.key());
         for (Companion companion : companions) companion.accompany(id, rows, batch);
+        remains.note(old, header.summary(), rows, batch);
         batch.put(id.partition(), id.key(), record.toBytes(), hash, !embedded);
         store.write(batch);
         trees.changed(id, oldHash, hash);
+    }
+
+    /** Moves a value's few rows back into its record, and drops its log. */
+    public void embed(LocalValue value) {
+        Batch batch = new Batch();
+        staging.remove(value.id().key());
+        Area.of(value.id().key()).clear(batch);
+        store(value, new Header(value.actor(), value.summary(), null), value.rowsIn(store), batch);
+    }
+
+    /** Drops the log of a value stored by reference, so that replicas catch up from its state alone. */
+    public void forgetLog(LocalValue value) {
+        Batch batch = new Batch();
+        Header.Reference old = value.reference();
+        staging.remove(value.id().key());
+        Area.logOf(value.id().key()).clear(batch);
+        Header.Reference emptied = new Header.Reference(old.generation(), old.logEnd(), old.logEnd());
+        store(value, new Header(value.actor(), value.summary(), emptied), value.rowsIn(store), batch);
+    }
+
+    public void forgetDeferredDrops(LocalValue value, Batch batch) {
+        value.kernel().forgetDeferredDrops();
+        write(value, value.kernel(), null, false, batch);
     }
 
     /** Starts a state merge, first moving the value's rows out of its record if they are still there. */

@@ -57,6 +57,7 @@ final class CatchUp {
             return;
         }
         tasks.add(new Task(offer, reply));
+        parts.site().fence().repairBegins(id.key());
         if (tasks.size() == 1) begin();
     }
 
@@ -178,8 +179,10 @@ final class CatchUp {
 
     private Reply<Done> end() {
         Task ended = tasks.pop();
-        if (tasks.isEmpty()) whenIdle.run();
-        else parts.site().loop().execute(this::begin);
+        if (tasks.isEmpty()) {
+            parts.site().fence().repairEnds(id.key());
+            whenIdle.run();
+        } else parts.site().loop().execute(this::begin);
         return ended.reply;
     }
 }

@@ -26,11 +26,13 @@ import dev.rondel.vnode.StoredObject;
 import dev.rondel.vnode.VnodeHost;
 import dev.rondel.vnode.WriteOptions;
 import dev.rondel.vnode.call.Calls;
+import dev.rondel.vnode.local.Fence;
 import dev.rondel.vnode.local.HashTrees;
 import dev.rondel.vnode.local.Hints;
 import dev.rondel.vnode.local.Site;
 import dev.rondel.vnode.local.ValueId;
 import dev.rondel.vnode.local.Values;
+import dev.rondel.vnode.reap.Reaper;
 import dev.rondel.vnode.shard.HashedValues;
 import dev.rondel.vnode.shard.ShardKeys;
 import java.util.List;
@@ -50,13 +52,14 @@ public final class DataLayer implements Database {
     private final ReadRepair readRepair;
     private final Replicas replicas;
     private final HashedValues hashed;
+    private final Blobs blobs;
     private final Handoff handoff;
     private final Rebalance rebalance;
     private final Scrub scrub;
 
     /** Subscribes to the cluster, so it must be made before that starts. */
     public DataLayer(Loop loop, Cluster cluster, Store store, VnodeHost host, NodeSettings settings) {
-        site = new Site(loop, cluster, store, host, settings, new Counts());
+        site = new Site(loop, cluster, store, host, settings, new Counts(), new Fence(loop, cluster, store));
         HashTrees trees = new HashTrees(site);
         parts = new Parts(
                 site,
@@ -71,6 +74,8 @@ public final class DataLayer implements Database {
         readRepair = new ReadRepair(parts);
         replicas = new Replicas(parts, readRepair);
         hashed = new HashedValues(replicas);
+        blobs = new Blobs(parts, readRepair);
+        new Reaper(site, parts.values(), parts.hints());
         handoff = new Handoff(parts);
         rebalance = new Rebalance(parts);
         parts.values().clearAbandonedStaging();
@@ -110,6 +115,10 @@ public final class DataLayer implements Database {
     public void get(Key key, ReadOptions options, Reply<StoredObject> reply) {
         admit(key, reply, id -> {
             if (ShardKeys.isHashed(id.props())) return hashed.get(id, options, reply);
+            if (id.props().isImmutable()) {
+                CausalContext atLeast = atLeast(options);
+                return () -> blobs.get(key, id, options, atLeast, deadline(options), reply);
+            }
             Reply<List<Read.Answer>> read = Reply.of(
                     answers -> reply.ok(Siblings.read(answers, id.props().siblingRule())), reply::failed);
             return new Read(parts, readRepair, id, options, atLeast(options), deadline(options), read)::start;
@@ -137,9 +146,11 @@ public final class DataLayer implements Database {
     @Override
     public void put(Key key, Content content, @Nullable Bytes vclock, WriteOptions options, Reply<Bytes> reply) {
         admit(key, reply, id -> {
+            if (id.props().isImmutable()) Blobs.checkPut(key, content);
             SiblingRule rule = id.props().siblingRule();
-            boolean replaceAll =
-                    rule == SiblingRule.LAST_WRITE_WINS || (rule == SiblingRule.OVERWRITE_IF_BLIND && vclock == null);
+            boolean replaceAll = id.props().isImmutable()
+                    || rule == SiblingRule.LAST_WRITE_WINS
+                    || (rule == SiblingRule.OVERWRITE_IF_BLIND && vclock == null);
             return write(id, Kind.OBJECT, new Operation.Write(content.encode(), replaceAll), vclock, options, reply);
         });
     }
@@ -163,6 +174,7 @@ public final class DataLayer implements Database {
             WriteOptions options,
             Reply<Bytes> reply) {
         operation.checkDepth();
+        if (id.props().isImmutable() && kind != Kind.OBJECT) throw Blobs.refusal("it holds no counters");
         if (ShardKeys.isHashed(id.props())) return hashed.update(id, kind, operation, context, options, reply);
         Update update = new Update(kind, operation, Tokens.context(context));
         Reply<CausalContext> written =

@@ -31,7 +31,11 @@ final class Fullest {
                         .call(
                                 reader.node(),
                                 id.partition(),
-                                new Request.Offer(id.key(), other.node(), false, Vnode.forRepair(other.copy())),
+                                new Request.Offer(
+                                        id.key(),
+                                        other.node(),
+                                        false,
+                                        other.copy().withoutRows()),
                                 deadline,
                                 done),
                 Reply.of(all -> reply.ok(new Replicas.Reader(reader.node(), Read.unionOf(answers))), reply::failed));

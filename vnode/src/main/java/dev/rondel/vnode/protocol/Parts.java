@@ -33,6 +33,8 @@ record Parts(Site site, Values values, Hints hints, HashTrees trees, Sessions se
     <R> void attempt(ValueId id, Supplier<R> work, Reply<R> reply) {
         R result;
         try {
+            if (site.fence().isBehind())
+                throw FailedException.unavailable(site.self() + " is checking data restored from an old copy");
             result = work.get();
         } catch (RefusedException refusal) {
             reply.failed(Failure.of(refusal));

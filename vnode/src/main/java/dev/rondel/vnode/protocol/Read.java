@@ -11,6 +11,7 @@ import dev.rondel.vnode.ReadOptions;
 import dev.rondel.vnode.Reply;
 import dev.rondel.vnode.call.Calls;
 import dev.rondel.vnode.local.Copy;
+import dev.rondel.vnode.local.Remains;
 import dev.rondel.vnode.local.Site;
 import dev.rondel.vnode.local.ValueId;
 import java.util.ArrayDeque;
@@ -106,10 +107,9 @@ final class Read {
 
     private void advance() {
         if (done) return;
-        if (site.ringVersion() != ringVersion) {
-            // The nodes asked may have handed the value on, and would make it look absent.
-            done = true;
-            new Read(parts, repair, id, options, atLeast, deadline, reply).start();
+        if (site.ringVersion() != ringVersion || (local != null && site.fence().isBehind())) {
+            // The nodes asked may have handed the value on, or this node's copy may have been deleted and reaped.
+            startAgain(atLeast);
             return;
         }
         int lacking = Math.max(
@@ -120,8 +120,30 @@ final class Read {
         if (lacking <= 0 && (wantsMore || isAbsenceInDoubt())) lacking = 1;
         if (lacking <= 0) finish(null);
         else if (site.loop().nowMillis() >= deadline) finish(Failure.of(Failure.Reason.TIMEOUT));
-        else if ((givesUpEarly() && !wantsMore) || (unasked.isEmpty() && awaited == 0)) finish(shortfall());
+        else if ((givesUpEarly() && !wantsMore) || (unasked.isEmpty() && awaited == 0)) fallShort();
         else while (awaited - overdue < lacking && !unasked.isEmpty()) ask(unasked.pop());
+    }
+
+    private void startAgain(CausalContext including) {
+        done = true;
+        new Read(parts, repair, id, options, including, deadline, reply).start();
+    }
+
+    /** Updates that no member has were deleted and reaped, and every answer is as new as those. */
+    private void fallShort() {
+        if (includesWhatWasAskedFor() || !site.fence().hasReaped() || !Remains.areEverReaped(id) || !site.isSettled()) {
+            finish(shortfall());
+            return;
+        }
+        done = true;
+        new Census(parts, id, deadline, answer -> false, (all, failure) -> {
+                    CausalContext reaped = atLeast.minus(unionOf(all));
+                    boolean isComplete = site.ringVersion() == ringVersion
+                            && all.size() == site.cluster().state().members().size();
+                    if (isComplete && !reaped.isEmpty()) startAgain(atLeast.minus(reaped));
+                    else finish(shortfall());
+                })
+                .start();
     }
 
     private int counted(boolean primariesOnly) {

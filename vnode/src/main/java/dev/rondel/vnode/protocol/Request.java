@@ -81,13 +81,15 @@ sealed interface Request<R> extends Question<Vnode, R> {
      *
      * @param owedTo the primaries that the receiver stands in for
      * @param ringVersion by which the sender chose the replicas
+     * @param round of reaping, in which the delta was made
      */
-    record Replicate(Bytes key, long ringVersion, List<NodeId> owedTo, Bytes delta) implements Command {
+    record Replicate(Bytes key, long ringVersion, long round, List<NodeId> owedTo, Bytes delta) implements Command {
         @Override
         public void encode(Encoder out) {
             out.u8(1)
                     .bytes(key)
                     .fixed64(ringVersion)
+                    .varint(round)
                     .list(owedTo, NodeId::encode)
                     .bytes(delta);
         }
@@ -111,7 +113,7 @@ sealed interface Request<R> extends Question<Vnode, R> {
         }
     }
 
-    /** Send your copy, unless it has this hash. For repair, a large embedded copy comes without its rows. */
+    /** Send your copy, unless it has this hash. For repair, it comes without its rows. */
     record Probe(Bytes key, long knownHash, boolean isRepair) implements Request<Optional<Copy>> {
         /** No value has this hash, as theirs are odd, nor has an absent one. */
         static final long UNKNOWN = 2;
@@ -132,7 +134,10 @@ sealed interface Request<R> extends Question<Vnode, R> {
         }
     }
 
-    /** Come to include this copy, fetching what you lack from the source; answer then, or once that is durable. */
+    /**
+     * Come to include this copy, fetching what you lack from the source; answer then, or once that is durable. A copy of
+     * a replica goes without its rows: by the time it arrives they may have been deleted and reaped.
+     */
     record Offer(Bytes key, NodeId source, boolean durably, Copy copy) implements Command {
         @Override
         public void encode(Encoder out) {
@@ -306,7 +311,7 @@ sealed interface Request<R> extends Question<Vnode, R> {
                 WriteOptions options = WriteOptions.decode(in);
                 yield new Coordinate(key, Update.decode(in), options);
             }
-            case 1 -> new Replicate(in.bytes(), in.fixed64(), in.list(NodeId::decode), in.bytes());
+            case 1 -> new Replicate(in.bytes(), in.fixed64(), in.varint(), in.list(NodeId::decode), in.bytes());
             case 2 -> new Flush();
             case 3 -> new Probe(in.bytes(), in.fixed64(), in.bool());
             case 4 -> new Offer(in.bytes(), NodeId.decode(in), in.bool(), Copy.decode(in));

@@ -6,6 +6,7 @@ import dev.rondel.crdt.Entry;
 import dev.rondel.vnode.Content;
 import dev.rondel.vnode.StoredObject;
 import dev.rondel.vnode.local.Copy;
+import dev.rondel.vnode.local.Remains;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -47,11 +48,7 @@ final class Siblings {
 
     /** Whether the copy is absent, deleted or all tombstones. */
     static boolean holdsNothing(Copy copy) {
-        if (copy.summary().tally().children() == 0) return true;
-        if (copy.rows() == null || copy.summary().tally().children() > 1) return false;
-        List<Entry> siblings = copy.open().siblings();
-        return !siblings.isEmpty()
-                && siblings.stream()
-                        .allMatch(entry -> Content.decode(entry.payload()).deleted());
+        if (copy.rows() == null) return copy.summary().tally().children() == 0;
+        return Remains.holdsNothing(copy.summary(), copy.open().rows());
     }
 }

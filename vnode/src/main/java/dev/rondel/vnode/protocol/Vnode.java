@@ -8,6 +8,7 @@ import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.rows.RawRow;
 import dev.rondel.storage.Batch;
 import dev.rondel.vnode.Counts;
+import dev.rondel.vnode.Failure;
 import dev.rondel.vnode.Reply;
 import dev.rondel.vnode.call.Done;
 import dev.rondel.vnode.local.Copy;
@@ -27,9 +28,6 @@ import java.util.function.Function;
 /** One node's copy of one partition. It handles one {@link Request} at a time, from its mailbox. */
 final class Vnode {
     private static final int PAGE_BYTES = 256 << 10;
-
-    /** Rows up to this size are sent unasked, as that costs less than a round trip to learn if they are needed. */
-    private static final int EAGER_ROWS_BYTES = 4 << 10;
 
     private final int partition;
     private final Parts parts;
@@ -59,6 +57,8 @@ final class Vnode {
 
     private Done store(ValueId id, Request.Replicate request) {
         parts.shedIfDiskLags();
+        if (!site.fence().admits(id.key(), request.round()))
+            throw new FailedException(Failure.of(Failure.Reason.REFUSED, "the key may have been reaped since"));
         // A sender with an older ring may have left out a new keeper, after this node's transfer to it had passed the
         // key.
         boolean isRingStale = request.ringVersion() != site.ringVersion();
@@ -86,13 +86,9 @@ final class Vnode {
                 request.key(),
                 id -> {
                     Copy copy = values.openUndamaged(id).copy();
-                    return Optional.of(request.isRepair() ? forRepair(copy) : copy);
+                    return Optional.of(request.isRepair() ? copy.withoutRows() : copy);
                 },
                 reply);
-    }
-
-    static Copy forRepair(Copy copy) {
-        return copy.rows() != null && copy.rows().length() > EAGER_ROWS_BYTES ? copy.withoutRows() : copy;
     }
 
     void offer(Request.Offer offer, Reply<Done> reply) {

@@ -8,6 +8,7 @@ import dev.rondel.crdt.Delta;
 import dev.rondel.crdt.Draft;
 import dev.rondel.crdt.Entry;
 import dev.rondel.crdt.Kind;
+import dev.rondel.crdt.Summary;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.ring.NodeId;
 import dev.rondel.storage.Batch;
@@ -18,6 +19,7 @@ import dev.rondel.vnode.Reply;
 import dev.rondel.vnode.WriteOptions;
 import dev.rondel.vnode.call.Calls;
 import dev.rondel.vnode.call.Done;
+import dev.rondel.vnode.local.Copy;
 import dev.rondel.vnode.local.LocalValue;
 import dev.rondel.vnode.local.Site;
 import dev.rondel.vnode.local.ValueId;
@@ -63,6 +65,7 @@ final class Write {
     private final Bytes delta;
     private final CausalContext context;
     private final long deadline;
+    private final long round;
     private final Map<NodeId, State> replicas = new HashMap<>();
     private final Set<NodeId> hinted;
 
@@ -81,6 +84,7 @@ final class Write {
         this.context = context;
         this.hinted = new HashSet<>(hinted);
         deadline = site.loop().nowMillis() + options.timeoutMillis();
+        round = site.fence().round();
     }
 
     /** Why the write cannot succeed with these nodes, if that is plain before anything is written. */
@@ -232,14 +236,23 @@ final class Write {
     }
 
     private void send(NodeId node, List<NodeId> owedTo) {
-        if (!replicas.containsKey(node)) ask(node, new Request.Replicate(id.key(), site.ringVersion(), owedTo, delta));
+        if (!replicas.containsKey(node))
+            ask(node, new Request.Replicate(id.key(), site.ringVersion(), round, owedTo, delta));
     }
 
     private void ask(NodeId node, Request.Command request) {
         replicas.put(node, State.ASKED);
         List<NodeId> owedTo = request instanceof Request.Replicate replicate ? replicate.owedTo() : List.of();
         if (!owedTo.isEmpty()) hinted.addAll(owedTo);
-        parts.calls().call(node, id.partition(), request, deadline, new Answer(node, owedTo));
+        parts.calls().call(node, id.partition(), request, deadline, new Answer(node, request, owedTo));
+    }
+
+    /** Has a replica that refused the delta fetch the update from what this node holds now, if it still does. */
+    private void offer(NodeId node, List<NodeId> owedTo) {
+        Summary update =
+                new Summary(CausalContext.of(Delta.dotOf(delta)), Summary.EMPTY.tally(), 0, CausalContext.EMPTY);
+        Request.Offer offer = new Request.Offer(id.key(), site.self(), true, new Copy(update, null));
+        parts.calls().call(node, id.partition(), offer, deadline, new Answer(node, offer, owedTo));
     }
 
     /** Covers a primary that went away between the local write and now, and so was never asked. */
@@ -260,9 +273,11 @@ final class Write {
 
     private final class Answer implements Calls.Impatient<Done> {
         private final NodeId node;
+        private final Request.Command request;
         private final List<NodeId> owedTo;
 
-        Answer(NodeId node, List<NodeId> owedTo) {
+        Answer(NodeId node, Request.Command request, List<NodeId> owedTo) {
+            this.request = request;
             this.node = node;
             this.owedTo = owedTo;
         }
@@ -286,6 +301,10 @@ final class Write {
 
         @Override
         public void failed(Failure failure) {
+            if (failure.reason() == Failure.Reason.REFUSED && request instanceof Request.Replicate) {
+                offer(node, owedTo);
+                return;
+            }
             giveUp(State.FAILED);
             boolean linkDropped = !site.cluster().isReachable(node);
             // A delta is safe to send again, should the node come back while this write still needs it.
