@@ -89,6 +89,17 @@ class ReapingTest {
         assertThat(a.holds(key)).isEqualTo(mode.equals("keep"));
     }
 
+    @Test
+    void oneNodeThatIsLoadingABackupHoldsTombstonesBack() {
+        form(3);
+        c.data().values().remains().hold();
+        putAndDelete(key);
+
+        sim.runFor(MANY_ROUNDS_MILLIS);
+
+        assertThat(List.of(a, b, c)).allMatch(node -> node.holds(key));
+    }
+
     /** kv#1094. */
     @Test
     void aTombstoneOnAStoppedFallbackDoesNotDeleteALaterWrite() {

@@ -44,6 +44,8 @@ final class Loader {
 
     /** Goes on until the pieces run out or one needs a merge by steps, and then waits for the disk. */
     void load(Deque<Piece> pieces, Reply<Bytes> reply) {
+        // A copy still to come may be older than a tombstone that has been loaded.
+        values.remains().hold();
         while (staging == null || staging.needsPage()) {
             if (pieces.isEmpty()) {
                 afterSync(reply, () -> reply.ok(Bytes.EMPTY));

@@ -111,7 +111,8 @@ final class Routes {
             return only(
                     "POST",
                     request,
-                    unused -> objects.put(request, style, new Key(bucket, service.newKeyName()), true));
+                    unused -> objects.put(
+                            request, style, new Key(bucket, service.newKeyName(bucket, request.body())), true));
         }
         Key key = key(bucket, path);
         if (from(path, 1).equals(List.of("preflist")))

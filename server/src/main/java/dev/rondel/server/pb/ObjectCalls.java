@@ -7,6 +7,7 @@ import static dev.rondel.server.pb.Wire.string;
 import static dev.rondel.server.pb.Wire.unsigned;
 
 import com.google.protobuf.ByteString;
+import dev.rondel.config.BucketId;
 import dev.rondel.pb.MessageCode;
 import dev.rondel.pb.RpbBucketKeyPreflistItem;
 import dev.rondel.pb.RpbDelReq;
@@ -23,6 +24,7 @@ import dev.rondel.server.service.Service;
 import dev.rondel.server.service.Siblings;
 import dev.rondel.server.service.shell.Answer;
 import dev.rondel.server.service.shell.Work;
+import dev.rondel.vnode.Content;
 import dev.rondel.vnode.Database;
 import dev.rondel.vnode.Key;
 
@@ -60,9 +62,10 @@ final class ObjectCalls {
     }
 
     Work put(RpbPutReq request) {
+        BucketId bucket = Wire.bucket(request.hasType(), request.getType(), request.getBucket());
+        Content content = Contents.fromWire(request.getContent());
         Key key = new Key(
-                Wire.bucket(request.hasType(), request.getType(), request.getBucket()),
-                request.hasKey() ? bytes(request.getKey()) : service.newKeyName());
+                bucket, request.hasKey() ? bytes(request.getKey()) : service.newKeyName(bucket, content.value()));
         Options options = new Options();
         options.w = quorum(request.hasW(), request.getW());
         options.dw = quorum(request.hasDw(), request.getDw());
@@ -72,7 +75,7 @@ final class ObjectCalls {
         options.nVal = unsigned(request.hasNVal(), request.getNVal());
         options.timeoutMillis = Integer.toUnsignedLong(request.getTimeout());
         ObjectService.Put put = new ObjectService.Put(
-                Contents.fromWire(request.getContent()),
+                content,
                 bytes(request.getVclock()),
                 conditions(request),
                 request.getAsis(),

@@ -1,5 +1,7 @@
 package dev.rondel.server.service;
 
+import dev.rondel.config.BucketId;
+import dev.rondel.config.BucketProps;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.ring.Cluster;
 import dev.rondel.ring.Loop;
@@ -10,6 +12,7 @@ import dev.rondel.server.stats.Stats;
 import dev.rondel.txn.Transactions;
 import dev.rondel.vnode.Database;
 import dev.rondel.vnode.Key;
+import dev.rondel.vnode.protocol.Blobs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -93,6 +96,12 @@ public final class Service {
     /** For a write that names no key. */
     public Bytes newKeyName() {
         return Tokens.random(loop.random());
+    }
+
+    /** For a put that names no key. */
+    public Bytes newKeyName(BucketId bucket, Bytes content) {
+        BucketProps props = cluster.state().props(bucket);
+        return props != null && props.isImmutable() ? Blobs.keyOf(content) : newKeyName();
     }
 
     public List<Database.Replica> preflist(Key key) {

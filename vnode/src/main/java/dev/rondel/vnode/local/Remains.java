@@ -19,6 +19,7 @@ import java.util.List;
  * such a thing adds a row here, and a row that has been overtaken goes when it is next read.
  */
 public final class Remains {
+    private static final long HOLD_MILLIS = 600_000;
     private static final Area AREA = new Area(Bytes.utf8("r"));
 
     /** A key, and when its remains were stored by this node's clock. */
@@ -29,8 +30,19 @@ public final class Remains {
     /** Spares an idle node from scanning over the rows that it has deleted. */
     private boolean mayHaveAny = true;
 
+    private long heldUntil = Long.MIN_VALUE;
+
     Remains(Site site) {
         this.site = site;
+    }
+
+    /** Stops all reaping in the cluster for the next ten minutes, as values are coming in from outside it. */
+    public void hold() {
+        heldUntil = site.loop().nowMillis() + HOLD_MILLIS;
+    }
+
+    public boolean isHeld() {
+        return site.loop().nowMillis() < heldUntil;
     }
 
     /** Whether the value is absent, has no rows left, or is an object whose siblings are all deleted. */

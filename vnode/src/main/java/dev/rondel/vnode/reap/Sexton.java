@@ -50,6 +50,7 @@ final class Sexton {
                 && site.cluster().state().epoch() == epoch
                 && site.isSettled()
                 && !fence.isBehind()
+                && !values.remains().isHeld()
                 && hints.targets().isEmpty();
     }
 
