@@ -20,5 +20,10 @@
       <groupId>dev.rondel</groupId>
       <artifactId>rondel-ring</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.google.re2j</groupId>
+      <artifactId>re2j</artifactId>
+      <version>1.8</version>
+    </dependency>
   </dependencies>
 </project>

@@ -9,6 +9,7 @@ import dev.rondel.crdt.codec.Bytes;
 import java.util.Comparator;
 import java.util.List;
 import java.util.SortedMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the members have agreed so far: the fold of the log. Immutable. */
@@ -104,6 +105,14 @@ public final class ClusterState {
     /** Whether some n_val has changed, and the replicas that it added are still being filled. */
     public boolean isResizing() {
         return !membership.resizedFrom().isEmpty();
+    }
+
+    /** How many primaries hold the keys of every bucket in the type, resizing or not. It looks at all its buckets. */
+    public int leastFilledNVal(Bytes typeName) {
+        return Stream.concat(Stream.of(catalog), membership.resizedFrom().stream())
+                .flatMap(version -> Stream.ofNullable(version.active(typeName)))
+                .mapToInt(BucketType::minNVal)
+                .reduce(Integer.MAX_VALUE, Math::min);
     }
 
     /** How many of the bucket's primaries were primaries all through the resizing under way, and so hold its keys. */

@@ -9,6 +9,10 @@ public final class Counts {
     public enum Event {
         VNODE_GETS,
         VNODE_PUTS,
+        /** Steps of a listing or index query. */
+        VNODE_INDEX_READS,
+        /** Writes that changed a value's index terms. */
+        VNODE_INDEX_WRITES,
         READ_REPAIRS,
         COORD_REDIRS,
         /** Siblings dropped, unseen by the writer, because the bucket keeps only the last write. */

@@ -5,6 +5,7 @@ import dev.rondel.crdt.Operation;
 import dev.rondel.crdt.Selection;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.ring.NodeId;
+import dev.rondel.vnode.query.Queries;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,8 @@ public interface Database {
 
     /** This node's unfinished handoffs and ownership transfers. */
     List<Transfer> transfers();
+
+    Queries queries();
 
     Counts counts();
 

@@ -2,6 +2,7 @@ package dev.rondel.vnode;
 
 import dev.rondel.crdt.Dot;
 import dev.rondel.crdt.codec.Bytes;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,5 +15,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record StoredObject(@Nullable Bytes vclock, List<Sibling> siblings, boolean holdsDataType) {
     /** The dot names the write, the same on every replica, and so can serve as a vtag. */
-    public record Sibling(Dot dot, Content content) {}
+    public record Sibling(Dot dot, Content content) {
+        public static final Comparator<Sibling> OLDEST_FIRST = Comparator.comparingLong(
+                        (Sibling sibling) -> sibling.content.modifiedMicros())
+                .thenComparing(Sibling::dot);
+    }
 }

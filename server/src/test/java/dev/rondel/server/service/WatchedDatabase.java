@@ -14,6 +14,7 @@ import dev.rondel.vnode.ReadOptions;
 import dev.rondel.vnode.Reply;
 import dev.rondel.vnode.StoredObject;
 import dev.rondel.vnode.WriteOptions;
+import dev.rondel.vnode.query.Queries;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -83,6 +84,11 @@ public final class WatchedDatabase implements Database {
     @Override
     public List<Transfer> transfers() {
         return real.transfers();
+    }
+
+    @Override
+    public Queries queries() {
+        return real.queries();
     }
 
     @Override

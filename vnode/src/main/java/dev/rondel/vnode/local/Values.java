@@ -38,6 +38,14 @@ public final class Values {
         void accompany(ValueId id, RowSource rows, Batch batch);
     }
 
+    /** Keeps rows that are derived from values, by adding to the batch of each change. The store is still as it was. */
+    public interface Follower {
+        void storing(LocalValue old, Summary summary, RowSource rows, Batch batch);
+
+        void removing(ValueId id, Batch batch);
+    }
+
+    private final List<Follower> followers = new ArrayList<>();
     private final List<Companion> companions = new ArrayList<>();
     private final Site site;
     private final Store store;
@@ -59,6 +67,10 @@ public final class Values {
 
     public Remains remains() {
         return remains;
+    }
+
+    public void follow(Follower follower) {
+        followers.add(follower);
     }
 
     public void onStore(Companion companion) {
@@ -152,6 +164,7 @@ public final class Values {
         long oldHash = store.hash(id.partition(), id.key());
         for (Companion companion : companions) companion.accompany(id, rows, batch);
         remains.note(old, header.summary(), rows, batch);
+        for (Follower follower : followers) follower.storing(old, header.summary(), rows, batch);
         batch.put(id.partition(), id.key(), record.toBytes(), hash, !embedded);
         store.write(batch);
         trees.changed(id, oldHash, hash);
@@ -227,6 +240,7 @@ public final class Values {
     public void remove(ValueId id, Batch batch) {
         long oldHash = store.hash(id.partition(), id.key());
         staging.remove(id.key());
+        for (Follower follower : followers) follower.removing(id, batch);
         batch.remove(id.partition(), id.key());
         if (id.props().dataType() != null) Area.of(id.key()).clear(batch);
         store.write(batch);

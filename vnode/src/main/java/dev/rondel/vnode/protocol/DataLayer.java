@@ -32,6 +32,7 @@ import dev.rondel.vnode.local.Hints;
 import dev.rondel.vnode.local.Site;
 import dev.rondel.vnode.local.ValueId;
 import dev.rondel.vnode.local.Values;
+import dev.rondel.vnode.query.Queries;
 import dev.rondel.vnode.reap.Reaper;
 import dev.rondel.vnode.shard.HashedValues;
 import dev.rondel.vnode.shard.ShardKeys;
@@ -53,6 +54,7 @@ public final class DataLayer implements Database {
     private final Replicas replicas;
     private final HashedValues hashed;
     private final Blobs blobs;
+    private final Queries queries;
     private final Handoff handoff;
     private final Rebalance rebalance;
     private final Scrub scrub;
@@ -76,6 +78,7 @@ public final class DataLayer implements Database {
         hashed = new HashedValues(replicas);
         blobs = new Blobs(parts, readRepair);
         new Reaper(site, parts.values(), parts.hints());
+        queries = new Queries(site, parts.values(), parts.hints());
         handoff = new Handoff(parts);
         rebalance = new Rebalance(parts);
         parts.values().clearAbandonedStaging();
@@ -210,6 +213,11 @@ public final class DataLayer implements Database {
     @Override
     public List<Transfer> transfers() {
         return handoff.transfers(rebalance::isNewOwner);
+    }
+
+    @Override
+    public Queries queries() {
+        return queries;
     }
 
     @Override

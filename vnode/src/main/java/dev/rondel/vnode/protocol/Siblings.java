@@ -8,15 +8,10 @@ import dev.rondel.vnode.StoredObject;
 import dev.rondel.vnode.local.Copy;
 import dev.rondel.vnode.local.Remains;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 
 /** How a value's rows read as a Riak object. */
 final class Siblings {
-    private static final Comparator<StoredObject.Sibling> OLDEST_FIRST = Comparator.comparingLong(
-                    (StoredObject.Sibling sibling) -> sibling.content().modifiedMicros())
-            .thenComparing(StoredObject.Sibling::dot);
-
     private Siblings() {}
 
     static StoredObject read(List<Read.Answer> answers, SiblingRule rule) {
@@ -28,7 +23,7 @@ final class Siblings {
         List<StoredObject.Sibling> siblings = new ArrayList<>(1);
         for (Entry entry : value.siblings())
             siblings.add(new StoredObject.Sibling(entry.dot(), Content.decode(entry.payload())));
-        siblings.sort(OLDEST_FIRST);
+        siblings.sort(StoredObject.Sibling.OLDEST_FIRST);
         boolean holdsDataType = value.summary().tally().children() > (siblings.isEmpty() ? 0 : 1);
         if (rule == SiblingRule.LAST_WRITE_WINS && siblings.size() > 1)
             siblings = List.of(siblings.get(siblings.size() - 1));
