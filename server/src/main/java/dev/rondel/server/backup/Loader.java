@@ -14,7 +14,9 @@ import dev.rondel.vnode.local.ValueId;
 import dev.rondel.vnode.local.Values;
 import dev.rondel.vnode.protocol.DataLayer;
 import dev.rondel.vnode.protocol.FailedException;
+import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +31,7 @@ final class Loader {
     private @Nullable Staging staging;
 
     private Bytes stagedKey = Bytes.EMPTY;
+    private long loads;
 
     Loader(DataLayer data) {
         site = data.site();
@@ -42,8 +45,15 @@ final class Loader {
         return id;
     }
 
+    /** Takes the place of any load that is under way, whose restore must have given up. */
+    void load(List<Piece> pieces, Reply<Bytes> reply) {
+        if (!pieces.isEmpty() && pieces.get(0).isFirst()) abandon();
+        loads++;
+        goOn(new ArrayDeque<>(pieces), reply);
+    }
+
     /** Goes on until the pieces run out or one needs a merge by steps, and then waits for the disk. */
-    void load(Deque<Piece> pieces, Reply<Bytes> reply) {
+    private void goOn(Deque<Piece> pieces, Reply<Bytes> reply) {
         // A copy still to come may be older than a tombstone that has been loaded.
         values.remains().hold();
         while (staging == null || staging.needsPage()) {
@@ -57,10 +67,10 @@ final class Loader {
             staging = null;
             owe(requireNonNull(site.idOf(stagedKey)));
         }
-        afterSync(reply, () -> load(pieces, reply));
+        afterSync(reply, () -> goOn(pieces, reply));
     }
 
-    void abandon() {
+    private void abandon() {
         if (staging != null) staging.abandon();
         staging = null;
     }
@@ -90,9 +100,11 @@ final class Loader {
     }
 
     private void afterSync(Reply<Bytes> reply, Runnable next) {
+        long load = loads;
         site.store()
                 .whenDurable(isDurable -> Steward.guarded(reply, () -> {
                     if (!isDurable) throw FailedException.unavailable("its disk failed to sync");
+                    if (load != loads) throw new RefusedException("another restore has taken over");
                     next.run();
                 }));
     }

@@ -21,7 +21,6 @@ import dev.rondel.vnode.call.Gather;
 import dev.rondel.vnode.local.Site;
 import dev.rondel.vnode.protocol.DataLayer;
 import dev.rondel.vnode.protocol.FailedException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -107,7 +106,7 @@ public final class Steward {
             case DECLARE -> Schema.declare(cluster, restoring(in), changed);
             case UNSEAL -> transactions.beginRestore(restoring(in).varint(), in.list(Dataset::decode), done);
             case ROUTE -> route(restoring(in).list(Decoder::bytes), reply);
-            case LOAD -> loader.load(new ArrayDeque<>(restoring(in).list(item -> Piece.decode(item.bytes()))), reply);
+            case LOAD -> loader.load(restoring(in).list(item -> Piece.decode(item.bytes())), reply);
             case LOAD_VERSIONS -> transactions.restore(restoring(in).list(Decoder::bytes), TIMEOUT_MILLIS / 2, done);
             case REPAIR -> {
                 data.scrub().repairNow();
