@@ -19,7 +19,6 @@ import dev.rondel.server.backup.Remote;
 import dev.rondel.server.backup.Repair;
 import dev.rondel.server.backup.Restore;
 import dev.rondel.server.backup.Steward;
-import dev.rondel.storage.Batch;
 import dev.rondel.txn.protocol.TransactionLayer;
 import dev.rondel.vnode.Counts;
 import dev.rondel.vnode.Key;
@@ -233,8 +232,6 @@ class BackupTest {
 
     private static void loseARow(SimNode node) {
         List<RawRow> rows = node.disk().rows(Bytes.utf8("v"));
-        Batch batch = new Batch();
-        batch.deleteRow(rows.get(rows.size() / 2).key());
-        node.disk().write(batch);
+        node.disk().memory().loseRow(rows.get(rows.size() / 2).key());
     }
 }

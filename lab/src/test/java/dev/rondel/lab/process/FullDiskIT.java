@@ -70,7 +70,23 @@ class FullDiskIT {
             Patience.await("new ballast")
                     .until(() -> Files.exists(node.directory().resolve("data/log/ballast")));
         }
+        flushOntoAFullDisk(node, filler);
         assertThat(node.ask("status").getText()).contains("storage_damage : 0");
+    }
+
+    /** RocksDB takes no writes after a flush has failed, until it has seen space again. */
+    private void flushOntoAFullDisk(NodeProcess node, Path filler) throws IOException {
+        bucket.add(node, "unflushed");
+        Patience.await("a spare").until(() -> Files.exists(node.directory().resolve("data/log/spare")));
+        fill(filler);
+        assertThat(node.ask("compact").getText()).contains("compaction failed");
+        Files.delete(filler);
+        Patience.await("a compaction").until(() -> node.ask("compact").getOk());
+        bucket.add(node, "later");
+        assertThat(TestBucket.fetch(node, bucket.fetchRequest("sets"))
+                        .getValue()
+                        .getSetValueList())
+                .containsExactly(bytes("later"), bytes("member"), bytes("unflushed"));
     }
 
     private String refusalOfAWrite(NodeProcess node) throws IOException {
