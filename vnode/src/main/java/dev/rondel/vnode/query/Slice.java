@@ -18,7 +18,7 @@ import java.util.BitSet;
 public record Slice(NodeId node, BitSet partitions, int part, int parts) {
     private static final int FORMAT = 1;
 
-    /** @throws MalformedException unless {@link #toBytes} wrote it */
+    /** Throws {@link MalformedException} unless {@link #toBytes} wrote the context. */
     public static Slice of(Bytes context) {
         Decoder in = new Decoder(context);
         if (in.u8() != FORMAT) throw new MalformedException("its format is unknown");

@@ -17,7 +17,7 @@ public final class TermFilter {
     private final Bytes source;
     private final Pattern pattern;
 
-    /** @throws IllegalArgumentException with what is wrong with the expression */
+    /** Throws {@link IllegalArgumentException} with what is wrong with the expression. */
     public TermFilter(Bytes source) {
         if (source.length() > MAX_BYTES)
             throw new IllegalArgumentException("it is longer than %d bytes".formatted(MAX_BYTES));
