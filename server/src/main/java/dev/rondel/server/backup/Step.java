@@ -13,6 +13,7 @@ import java.util.function.Consumer;
 /** One bounded piece of a backup, restore or repair. The command line drives them, so a node touches no file for it. */
 record Step(Op op, Bytes body) implements Question<Steward, Bytes> {
     private static final int FORMAT = 1;
+    private static final List<Op> OPS = List.of(Op.values());
     private static final Codec<Bytes> ANSWER = new Codec<>((answer, out) -> out.raw(answer), Decoder::rest);
 
     /** The order is part of the message format. */
@@ -44,12 +45,12 @@ record Step(Op op, Bytes body) implements Question<Steward, Bytes> {
 
     static Step decode(Decoder in) {
         if (in.u8() != FORMAT) throw new MalformedException("it comes from another release of Rondel");
-        return new Step(in.oneOf(List.of(Op.values())), in.rest());
+        return new Step(in.oneOf(OPS), in.rest());
     }
 
     @Override
     public void encode(Encoder out) {
-        out.u8(FORMAT).u8(op.ordinal()).raw(body);
+        out.u8(FORMAT).u8(OPS.indexOf(op)).raw(body);
     }
 
     @Override
