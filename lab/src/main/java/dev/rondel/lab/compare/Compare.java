@@ -6,19 +6,21 @@ import dev.rondel.lab.process.Patience;
 import dev.rondel.tools.bench.Driver;
 import dev.rondel.tools.bench.Limit;
 import dev.rondel.tools.bench.Measurement;
-import dev.rondel.tools.bench.ObjectStore;
 import dev.rondel.tools.bench.ObjectWorkload;
 import dev.rondel.tools.bench.ProgressLine;
+import dev.rondel.tools.bench.TransactionalStore;
+import dev.rondel.tools.bench.TransferWorkload;
 import dev.rondel.tools.bench.Verdict;
 import dev.rondel.tools.bench.Workload;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -32,11 +34,36 @@ import picocli.CommandLine.Option;
         description =
                 "Measure three Rondel nodes and then three etcd nodes on loopback, both with fsync on. Their data goes under lab/target/runs.")
 public final class Compare implements Callable<Integer> {
-    private record Row(String store, String workload, Measurement run, Duration serverCpu, Verdict check) {
+    enum Load {
+        INSERT,
+        READ,
+        TRANSFER;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    private record Row(
+            String store,
+            String workload,
+            Measurement run,
+            Map<String, Long> figures,
+            Duration serverCpu,
+            Verdict check) {
         double cpuMicrosPerOperation() {
             return serverCpu.toNanos() / 1e3 / run.succeeded();
         }
     }
+
+    @Option(
+            names = "--workloads",
+            split = ",",
+            paramLabel = "NAME",
+            defaultValue = "insert,read,transfer",
+            description = "Which to run.")
+    List<Load> workloads = new ArrayList<>();
 
     @Option(names = "--seconds", description = "How long to measure each workload.")
     int seconds = 20;
@@ -52,6 +79,9 @@ public final class Compare implements Callable<Integer> {
 
     @Option(names = "--keys", description = "Keys that reads are spread over, uniformly.")
     int keys = 100_000;
+
+    @Option(names = "--accounts", description = "Accounts that transfers are spread over, uniformly.")
+    int accounts = 10_000;
 
     @Option(names = "--etcd", hidden = true)
     Path etcd = Path.of("etcd");
@@ -99,23 +129,29 @@ public final class Compare implements Callable<Integer> {
 
     private List<Row> measure(Contender contender) throws IOException {
         try (contender) {
-            return List.of(
-                    measure(contender, "insert", store -> ObjectWorkload.insert(store, valueSize)),
-                    measure(contender, "read", store -> ObjectWorkload.read(store, keys, valueSize)));
+            return workloads.stream().map(load -> measure(contender, load)).toList();
         }
     }
 
-    private Row measure(Contender contender, String name, Function<ObjectStore, Workload> create) {
+    private Row measure(Contender contender, Load load) {
+        String name = load.toString();
         try (Driver driver = new Driver(inFlight, line -> progress.accept(contender.name() + " " + line))) {
-            Workload workload = create.apply(contender.open(driver.loop(), inFlight));
+            TransactionalStore store = contender.open(driver.loop(), inFlight, load == Load.TRANSFER);
+            Workload workload = switch (load) {
+                case INSERT -> ObjectWorkload.insert(store, valueSize);
+                case READ -> ObjectWorkload.read(store, keys, valueSize);
+                case TRANSFER -> new TransferWorkload(store, accounts);
+            };
             Verdict preload = driver.preload(workload, Patience.LIMIT);
             if (!preload.passed())
                 throw new IllegalStateException("could not preload " + contender.name() + ": " + preload);
             driver.run("warm-up", workload::next, Limit.of(Duration.ofSeconds(warmUpSeconds)));
+            workload.resetFigures();
             Duration before = cpu(contender);
             Measurement run = driver.run(name, workload::next, Limit.of(Duration.ofSeconds(seconds)));
             Duration used = cpu(contender).minus(before);
-            return new Row(contender.name(), name, run, used, driver.check(workload, Patience.LIMIT));
+            return new Row(
+                    contender.name(), name, run, workload.figures(), used, driver.check(workload, Patience.LIMIT));
         }
     }
 
@@ -141,5 +177,6 @@ public final class Compare implements Callable<Integer> {
                 row.cpuMicrosPerOperation(),
                 row.run.failed(),
                 row.check.passed() ? "passed" : "FAILED " + row.check.reasons());
+        if (!row.figures.isEmpty()) System.out.printf("%-22s %s%n", "", row.figures);
     }
 }

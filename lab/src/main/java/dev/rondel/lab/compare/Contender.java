@@ -1,6 +1,6 @@
 package dev.rondel.lab.compare;
 
-import dev.rondel.tools.bench.ObjectStore;
+import dev.rondel.tools.bench.TransactionalStore;
 import io.netty.channel.EventLoop;
 import java.io.IOException;
 import java.util.List;
@@ -14,7 +14,7 @@ interface Contender extends AutoCloseable {
     List<ProcessHandle> servers();
 
     /** An empty key space, with {@code inFlight} requests to be spread over the nodes. */
-    ObjectStore open(EventLoop loop, int inFlight);
+    TransactionalStore open(EventLoop loop, int inFlight, boolean forTransactions);
 
     @Override
     void close() throws IOException;

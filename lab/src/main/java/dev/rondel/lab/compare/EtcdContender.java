@@ -4,7 +4,7 @@ import dev.rondel.lab.process.Checkout;
 import dev.rondel.lab.process.Child;
 import dev.rondel.lab.process.FreePorts;
 import dev.rondel.lab.process.Patience;
-import dev.rondel.tools.bench.ObjectStore;
+import dev.rondel.tools.bench.TransactionalStore;
 import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannel;
@@ -58,7 +58,7 @@ final class EtcdContender implements Contender {
     }
 
     @Override
-    public ObjectStore open(EventLoop loop, int inFlight) {
+    public TransactionalStore open(EventLoop loop, int inFlight, boolean forTransactions) {
         return new EtcdStore(channels, loop, "bench-%d/".formatted(keySpaces++));
     }
 

@@ -2,7 +2,7 @@ package dev.rondel.lab.compare;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnknownFieldSet;
-import dev.rondel.tools.bench.ObjectStore;
+import dev.rondel.tools.bench.TransactionalStore;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
@@ -16,20 +16,37 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 
 /**
  * Keys under one prefix, through etcd's gRPC API, with one multiplexed connection to each node. Reads are linearizable,
- * which is etcd's default. Puts are unconditional, so this serves the insert and read workloads only.
+ * which is etcd's default. Puts are unconditional, so this does not serve the mixed workload.
  */
-final class EtcdStore implements ObjectStore {
+final class EtcdStore implements TransactionalStore {
     // The few fields needed of PutRequest, RangeRequest, RangeResponse and KeyValue.
     private static final int REQUEST_KEY = 1;
     private static final int PUT_VALUE = 2;
     private static final int RANGE_KVS = 2;
     private static final int KV_VALUE = 5;
+    // And of TxnRequest, RequestOp and ResponseOp, Compare, TxnResponse and ResponseHeader.
+    private static final int TXN_COMPARE = 1;
+    private static final int TXN_SUCCESS = 2;
+    private static final int OP_RANGE = 1;
+    private static final int OP_PUT = 2;
+    private static final int COMPARE_RESULT = 1;
+    private static final int COMPARE_TARGET = 2;
+    private static final int COMPARE_KEY = 3;
+    private static final int COMPARE_MOD_REVISION = 6;
+    private static final int RESULT_LESS = 2;
+    private static final int TARGET_MOD = 2;
+    private static final int TXN_HEADER = 1;
+    private static final int TXN_SUCCEEDED = 2;
+    private static final int TXN_RESPONSES = 3;
+    private static final int HEADER_REVISION = 3;
 
     private static final MethodDescriptor<UnknownFieldSet, UnknownFieldSet> PUT = method("Put");
     private static final MethodDescriptor<UnknownFieldSet, UnknownFieldSet> RANGE = method("Range");
+    private static final MethodDescriptor<UnknownFieldSet, UnknownFieldSet> TXN = method("Txn");
 
     private final List<? extends Channel> nodes;
     private final CallOptions options;
@@ -45,17 +62,71 @@ final class EtcdStore implements ObjectStore {
     @Override
     public CompletableFuture<Siblings> get(ByteString key) {
         return call(RANGE, request(key))
-                .thenApply(reply -> new Siblings(
-                        reply.getField(RANGE_KVS).getLengthDelimitedList().stream()
-                                .flatMap(pair ->
-                                        parse(pair.newInput()).getField(KV_VALUE).getLengthDelimitedList().stream())
-                                .toList(),
-                        ByteString.EMPTY));
+                .thenApply(reply -> new Siblings(values(reply).toList(), ByteString.EMPTY));
     }
 
     @Override
     public CompletableFuture<?> put(ByteString key, ByteString value, ByteString version) {
         return call(PUT, request(key).mergeLengthDelimitedField(PUT_VALUE, value));
+    }
+
+    /** One Txn that only reads. */
+    @Override
+    public CompletableFuture<Snapshot> read(List<ByteString> keys) {
+        var txn = UnknownFieldSet.newBuilder();
+        for (ByteString key : keys) txn.mergeLengthDelimitedField(TXN_SUCCESS, op(OP_RANGE, request(key)));
+        return call(TXN, txn)
+                .thenApply(reply -> new Snapshot(
+                        children(reply, TXN_RESPONSES)
+                                .map(op -> children(op, OP_RANGE)
+                                        .flatMap(EtcdStore::values)
+                                        .findAny()
+                                        .orElse(ByteString.EMPTY))
+                                .toList(),
+                        children(reply, TXN_HEADER)
+                                .findAny()
+                                .orElseThrow()
+                                .getField(HEADER_REVISION)
+                                .getVarintList()
+                                .get(0)));
+    }
+
+    /** One Txn that puts if no key was modified after the revision read. */
+    @Override
+    public CompletableFuture<Boolean> replace(List<ByteString> keys, List<ByteString> values, long time) {
+        var txn = UnknownFieldSet.newBuilder();
+        for (int i = 0; i < keys.size(); i++) {
+            var unchanged = UnknownFieldSet.newBuilder()
+                    .addField(COMPARE_RESULT, number(RESULT_LESS))
+                    .addField(COMPARE_TARGET, number(TARGET_MOD))
+                    .mergeLengthDelimitedField(COMPARE_KEY, prefix.concat(keys.get(i)))
+                    .addField(COMPARE_MOD_REVISION, number(time + 1));
+            txn.mergeLengthDelimitedField(TXN_COMPARE, unchanged.build().toByteString());
+            txn.mergeLengthDelimitedField(
+                    TXN_SUCCESS, op(OP_PUT, request(keys.get(i)).mergeLengthDelimitedField(PUT_VALUE, values.get(i))));
+        }
+        return call(TXN, txn)
+                .thenApply(
+                        reply -> reply.getField(TXN_SUCCEEDED).getVarintList().contains(1L));
+    }
+
+    private static ByteString op(int kind, UnknownFieldSet.Builder request) {
+        return UnknownFieldSet.newBuilder()
+                .mergeLengthDelimitedField(kind, request.build().toByteString())
+                .build()
+                .toByteString();
+    }
+
+    private static UnknownFieldSet.Field number(long value) {
+        return UnknownFieldSet.Field.newBuilder().addVarint(value).build();
+    }
+
+    private static Stream<ByteString> values(UnknownFieldSet range) {
+        return children(range, RANGE_KVS).flatMap(pair -> pair.getField(KV_VALUE).getLengthDelimitedList().stream());
+    }
+
+    private static Stream<UnknownFieldSet> children(UnknownFieldSet message, int field) {
+        return message.getField(field).getLengthDelimitedList().stream().map(child -> parse(child.newInput()));
     }
 
     private UnknownFieldSet.Builder request(ByteString key) {

@@ -3,9 +3,9 @@ package dev.rondel.lab.compare;
 import dev.rondel.lab.process.Cluster;
 import dev.rondel.lab.process.NodeProcess;
 import dev.rondel.lab.process.Patience;
-import dev.rondel.tools.bench.ObjectStore;
 import dev.rondel.tools.bench.RiakBucket;
 import dev.rondel.tools.bench.RiakPool;
+import dev.rondel.tools.bench.TransactionalStore;
 import io.netty.channel.EventLoop;
 import java.io.IOException;
 import java.util.List;
@@ -29,9 +29,11 @@ final class RondelContender implements Contender {
     }
 
     @Override
-    public ObjectStore open(EventLoop loop, int inFlight) {
+    public TransactionalStore open(EventLoop loop, int inFlight, boolean forTransactions) {
         var nodes = cluster.nodes().stream().map(NodeProcess::pb).toList();
-        return new RiakBucket(RiakPool.connect(loop, nodes, Math.max(inFlight, NODES), Patience.LIMIT), "plain");
+        return new RiakBucket(
+                RiakPool.connect(loop, nodes, Math.max(inFlight, NODES), Patience.LIMIT),
+                forTransactions ? "txn" : "plain");
     }
 
     @Override

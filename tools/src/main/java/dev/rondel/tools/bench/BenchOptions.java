@@ -30,7 +30,8 @@ final class BenchOptions {
                 "mixed (the default): half reads, half read-then-write",
                 "counter: increment counters",
                 "set: add members to sets",
-                "map: increment counters in maps"
+                "map: increment counters in maps",
+                "transfer: move money between two accounts, in a transaction"
             })
     WorkloadKind workload;
 
@@ -42,7 +43,10 @@ final class BenchOptions {
             description = "Protocol Buffers addresses. Default: those of the three nodes of 'rondel dev' that answer.")
     List<Endpoint> nodes = new ArrayList<>();
 
-    @Option(names = "--type", paramLabel = "NAME", description = "Bucket type. Default: plain, counters, sets or maps.")
+    @Option(
+            names = "--type",
+            paramLabel = "NAME",
+            description = "Bucket type. Default: plain, counters, sets, maps or txn.")
     @Nullable
     String type;
 
@@ -124,7 +128,7 @@ final class BenchOptions {
         requireRange("--in-flight", inFlight, 1, MAX_IN_FLIGHT);
         requireRange("--connections", connections, 1, MAX_IN_FLIGHT);
         requireRange("--value-size", valueSize, Values.MIN_SIZE, MAX_VALUE_SIZE);
-        requireRange("--keys", keys, 1, Integer.MAX_VALUE / 2);
+        requireRange("--keys", keys, workload == WorkloadKind.TRANSFER ? 2 : 1, Integer.MAX_VALUE / 2);
         requireRange("--fields", fields, 1, Integer.MAX_VALUE);
     }
 

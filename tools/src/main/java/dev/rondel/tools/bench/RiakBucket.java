@@ -13,11 +13,19 @@ import dev.rondel.pb.RpbGetReq;
 import dev.rondel.pb.RpbGetResp;
 import dev.rondel.pb.RpbPutReq;
 import dev.rondel.pb.RpbPutResp;
+import dev.rondel.pb.TxnKey;
+import dev.rondel.pb.TxnOp;
+import dev.rondel.pb.TxnOutcomeResp;
+import dev.rondel.pb.TxnReadReq;
+import dev.rondel.pb.TxnReadResp;
+import dev.rondel.pb.TxnWriteReq;
+import java.io.IOException;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 
 /** A new, empty bucket in a cluster that speaks Riak's protocol. Requests use the bucket type's own quorums. */
-public final class RiakBucket implements ObjectStore {
+public final class RiakBucket implements TransactionalStore {
     private static final ByteString BINARY = ByteString.copyFromUtf8("application/octet-stream");
 
     private final RiakPool pool;
@@ -52,6 +60,38 @@ public final class RiakBucket implements ObjectStore {
                 RpbPutReq.newBuilder().setType(type).setBucket(name).setKey(key).setContent(content);
         if (!version.isEmpty()) request.setVclock(version);
         return pool.call(MessageCode.PUT_REQ, request.build(), MessageCode.PUT_RESP, RpbPutResp.parser());
+    }
+
+    @Override
+    public CompletableFuture<Snapshot> read(List<ByteString> keys) {
+        var request = TxnReadReq.newBuilder();
+        for (ByteString key : keys) request.addKeys(named(key));
+        return pool.call(MessageCode.TXN_READ_REQ, request.build(), MessageCode.TXN_READ_RESP, TxnReadResp.parser())
+                .thenApply(reply -> new Snapshot(
+                        reply.getRowsList().stream()
+                                .map(row -> row.getContent().getValue())
+                                .toList(),
+                        reply.getAt()));
+    }
+
+    @Override
+    public CompletableFuture<Boolean> replace(List<ByteString> keys, List<ByteString> values, long time) {
+        var request = TxnWriteReq.newBuilder().setCondition(time);
+        for (int i = 0; i < keys.size(); i++) {
+            request.addOps(TxnOp.newBuilder()
+                    .setAction(TxnOp.Action.UPDATE)
+                    .setKey(named(keys.get(i)))
+                    .setContent(RpbContent.newBuilder().setValue(values.get(i))));
+        }
+        return pool.call(
+                        MessageCode.TXN_WRITE_REQ, request.build(), MessageCode.TXN_WRITE_RESP, TxnOutcomeResp.parser())
+                .thenCompose(reply -> reply.getOutcome() == TxnOutcomeResp.Outcome.UNKNOWN
+                        ? CompletableFuture.failedFuture(new IOException("the outcome is unknown"))
+                        : CompletableFuture.completedFuture(reply.getOutcome() == TxnOutcomeResp.Outcome.COMMITTED));
+    }
+
+    private TxnKey.Builder named(ByteString key) {
+        return TxnKey.newBuilder().setType(type).setBucket(name).setKey(key);
     }
 
     CompletableFuture<DtValue> fetch(ByteString key) {

@@ -1,6 +1,8 @@
 package dev.rondel.tools.bench;
 
 import java.util.BitSet;
+import java.util.Collections;
+import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
 
@@ -25,6 +27,14 @@ public interface Workload {
 
     /** Starts one operation. */
     CompletableFuture<?> next();
+
+    /** Called between the warm-up and the measured run. */
+    default void resetFigures() {}
+
+    /** What it has counted besides operations, by name. */
+    default SortedMap<String, Long> figures() {
+        return Collections.emptySortedMap();
+    }
 
     /** The reads that confirm everything acknowledged so far. */
     Steps checks();

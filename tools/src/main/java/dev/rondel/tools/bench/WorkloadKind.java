@@ -9,7 +9,8 @@ enum WorkloadKind {
     MIXED("plain", ""),
     COUNTER("counters", "counter"),
     SET("sets", "set"),
-    MAP("maps", "map");
+    MAP("maps", "map"),
+    TRANSFER("txn", "");
 
     final String defaultType;
     /** What the bucket type's datatype property must be; empty for none. */
@@ -28,6 +29,7 @@ enum WorkloadKind {
             case COUNTER -> DataTypeWorkload.counter(bucket, options.keys);
             case SET -> DataTypeWorkload.set(bucket, options.keys);
             case MAP -> DataTypeWorkload.map(bucket, options.keys, options.fields);
+            case TRANSFER -> new TransferWorkload(bucket, options.keys);
         };
     }
 

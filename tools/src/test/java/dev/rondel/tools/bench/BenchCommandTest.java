@@ -23,7 +23,7 @@ class BenchCommandTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(names = "TRANSFER", mode = EnumSource.Mode.EXCLUDE)
     void passesOnASoundStoreWithPipelinedRequests(WorkloadKind workload) throws IOException {
         Run run = bench(Fault.NONE, workload + SHORT + " --connections 2 --json");
 
@@ -71,7 +71,7 @@ class BenchCommandTest {
             value = {
                 "set --type nosuch | 1 | bucket type 'nosuch' cannot be used",
                 "set --type maps | 1 | has datatype map; use --type to name an active one with datatype set",
-                "scan | 2 | is not one of [insert, read, mixed, counter, set, map]",
+                "scan | 2 | is not one of [insert, read, mixed, counter, set, map, transfer]",
                 "--in-flight 0 | 2 | --in-flight must be from 1",
                 "--duration soon | 2 | 'soon' is not a time",
                 "--duration 1 --operations 1 | 2 | not both",
