@@ -60,7 +60,7 @@ final class DatasetExport {
         }
     }
 
-    /** @param listing the node's answer to {@code dataset list} */
+    /** Finds the dataset in the node's answer to {@code dataset list}. */
     static DatasetExport of(Endpoint node, Duration timeout, String name, AdminResp listing, PrintWriter progress)
             throws IOException {
         for (JsonNode dataset : MAPPER.readTree(listing.getJson()).path("datasets")) {

@@ -37,7 +37,7 @@ public final class TransactionService {
             @Nullable Content object,
             @Nullable Value data) {}
 
-    /** @param continuation of a scan, unless this is its last page */
+    /** What a read or scan found. Each page of a scan but the last has a continuation. */
     public record Rows(long at, List<Shown> rows, @Nullable Bytes continuation) {}
 
     private final Transactions transactions;
