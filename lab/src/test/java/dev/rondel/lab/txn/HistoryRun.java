@@ -65,19 +65,17 @@ public final class HistoryRun {
     }
 
     /**
-     * Crashes a node after the first event of a transfer, then after the second event of another, and so on until one
-     * ends first. An event is a message, a sync or a timer. The other nodes run a rival, which must settle what is left.
+     * Crashes nodes after the first event of a transfer, then after the second event of another, and so on until ten in
+     * a row end first, as their lengths vary. An event is a message, a sync or a timer. A rival starts at each crash.
      */
     History crashingAtEveryStep(List<Integer> victims) {
         Database coordinator = new SimDatabase(cluster, () -> List.of(sim.node(0)));
-        boolean[] isDone = {false};
-        for (int steps = 1; !isDone[0]; steps++) {
-            isDone = new boolean[1];
+        for (int steps = 1, missesInARow = 0; missesInARow < 10; steps++) {
             boolean[] hasEnded = {false};
             workload.transfer(coordinator, random, () -> hasEnded[0] = true);
             int[] left = {steps};
             sim.await("the step to crash at", () -> left[0]-- == 0);
-            isDone[0] = hasEnded[0];
+            missesInARow = hasEnded[0] ? missesInARow + 1 : 0;
             victims.forEach(victim -> sim.node(victim).crash());
             workload.transfer(database, random, () -> {});
             sim.runFor(random.nextBoolean() ? 100 : 1_400);
