@@ -17,6 +17,7 @@ final class NodeResource {
             "riak_kv_wm_buckets", "/buckets",
             "riak_kv_wm_counter", "/buckets",
             "riak_kv_wm_crdt", "/types",
+            "riak_kv_wm_index", "/buckets",
             "riak_kv_wm_object", "/buckets",
             "riak_kv_wm_ping", "/ping",
             "riak_kv_wm_preflist", "/types",

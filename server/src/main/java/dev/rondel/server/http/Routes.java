@@ -21,6 +21,7 @@ final class Routes {
     private final Service service;
     private final ObjectResource objects;
     private final DataTypeResource dataTypes;
+    private final QueryResource queries;
     private final PropertyResource properties;
     private final NodeResource node;
     private final TransactionResource transactions;
@@ -29,6 +30,7 @@ final class Routes {
         this.service = service;
         this.objects = new ObjectResource(service);
         this.dataTypes = new DataTypeResource(service);
+        this.queries = new QueryResource(service);
         this.properties = new PropertyResource(service);
         this.node = new NodeResource(service);
         this.transactions = new TransactionResource(service);
@@ -79,7 +81,7 @@ final class Routes {
     }
 
     private Work buckets(Incoming request, UrlStyle style, Bytes type, List<String> path) {
-        if (path.isEmpty()) throw Errors.unsupported(Unsupported.LISTING);
+        if (path.isEmpty()) return only("GET", request, unused -> queries.buckets(request, type));
         if (path.size() < 2) return unknown(request);
         BucketId bucket = new BucketId(type, Octets.bytes(path.get(0)));
         List<String> rest = from(path, 2);
@@ -91,13 +93,13 @@ final class Routes {
             case "scan" ->
                 rest.isEmpty() ? only("GET", request, unused -> transactions.scan(request, bucket)) : unknown(request);
             case "props" -> rest.isEmpty() ? bucketProps(request, bucket, "") : unknown(request);
-            case "index" -> throw Errors.unsupported(Unsupported.INDEX_QUERY);
+            case "index" -> only("GET", request, unused -> queries.index(request, bucket, rest));
             default -> unknown(request);
         };
     }
 
     private Work old(Incoming request, List<String> path) {
-        if (path.isEmpty()) throw Errors.unsupported(Unsupported.LISTING);
+        if (path.isEmpty()) return buckets(request, UrlStyle.OLD, BucketId.DEFAULT_TYPE, path);
         BucketId bucket = new BucketId(BucketId.DEFAULT_TYPE, Octets.bytes(path.get(0)));
         String keys = request.parameter("keys");
         boolean aboutKeys =
@@ -107,7 +109,7 @@ final class Routes {
 
     private Work keys(Incoming request, UrlStyle style, BucketId bucket, List<String> path) {
         if (path.isEmpty()) {
-            if (request.method().equals("GET")) throw Errors.unsupported(Unsupported.LISTING);
+            if (request.method().equals("GET")) return queries.keys(request, bucket);
             return only(
                     "POST",
                     request,

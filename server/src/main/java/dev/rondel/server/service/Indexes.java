@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.server.service.RequestException.Category;
 import dev.rondel.vnode.Content.Pair;
+import dev.rondel.vnode.Key;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -16,6 +17,11 @@ import java.util.regex.Pattern;
 final class Indexes {
     /** Over HTTP a name is sent once and stored with each of its terms. */
     private static final int MAX_NAME_BYTES = 255;
+
+    /** Each entry becomes a row that repeats the key and its bucket, and all are written in one step. */
+    private static final int MAX_ROW_BYTES = 8 << 20;
+
+    private static final int ROW_OVERHEAD_BYTES = 32;
 
     private static final Pattern INTEGER = Pattern.compile("(?:\\+|(-))?(?=\\d)0*+(\\d*+)");
 
@@ -30,9 +36,27 @@ final class Indexes {
         return List.copyOf(distinct);
     }
 
-    private static Pair normalize(Bytes name, Bytes term) {
+    static void checkSize(Key key, List<Pair> entries) {
+        if (entries.isEmpty()) return;
+        long shared = ROW_OVERHEAD_BYTES
+                + key.bucket().type().length()
+                + key.bucket().name().length()
+                + key.name().length();
+        long bytes = entries.stream()
+                .mapToLong(
+                        entry -> shared + entry.key().length() + entry.value().length())
+                .sum();
+        if (bytes <= MAX_ROW_BYTES) return;
+        throw RequestException.invalid(
+                "an object's index entries may take at most %d bytes, each counted with its key and bucket; these take %d"
+                        .formatted(MAX_ROW_BYTES, bytes));
+    }
+
+    static Pair normalize(Bytes name, Bytes term) {
         if (name.length() > MAX_NAME_BYTES)
             throw RequestException.invalid("an index name may take at most %d bytes".formatted(MAX_NAME_BYTES));
+        if (term.length() > Limits.MAX_NAME_BYTES)
+            throw RequestException.invalid("an index term may take at most %d bytes".formatted(Limits.MAX_NAME_BYTES));
         String text = name.toUtf8();
         if (text.endsWith("_bin")) return new Pair(name, term);
         if (!text.endsWith("_int")) {
@@ -50,7 +74,7 @@ final class Indexes {
     }
 
     /** Changes only ASCII letters, as a name may be any bytes. */
-    private static Bytes lowerCase(Bytes name) {
+    static Bytes lowerCase(Bytes name) {
         byte[] lower = name.toArray();
         for (int i = 0; i < lower.length; i++) {
             if (lower[i] >= 'A' && lower[i] <= 'Z') lower[i] = (byte) Character.toLowerCase(lower[i]);

@@ -66,6 +66,7 @@ public final class ObjectService {
             throw RequestException.invalid("bucket type '%s' holds the data type %s; use a data type update, not a put"
                     .formatted(key.bucket().type(), dataType.word()));
         }
+        Indexes.checkSize(key, put.content.indexes());
         Content content = toStore(put.content);
         Bytes vclock = Options.unlessEmpty(put.vclock);
         if (props.isTransactional())

@@ -74,6 +74,11 @@ public final class PropertyService {
         return "No bucket-type named '" + type + "'";
     }
 
+    /** Throws unless the type can be used. */
+    void checkType(Bytes type) {
+        forBucket(new BucketId(type, BucketId.DEFAULT_TYPE));
+    }
+
     BucketProps forObject(Key key) {
         return resolve(key, type -> "no_type");
     }

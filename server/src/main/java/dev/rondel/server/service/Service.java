@@ -39,6 +39,7 @@ public final class Service {
     private final PropertyService properties;
     private final ObjectService objects;
     private final DataTypeService dataTypes;
+    private final QueryService queries;
     private final TransactionService transactions;
 
     public Service(Loop loop, Cluster cluster, Database database, Transactions transactions, Limits limits) {
@@ -53,6 +54,7 @@ public final class Service {
         VersionedKeys versioned = new VersionedKeys(loop, transactions, calls);
         this.objects = new ObjectService(loop, calls, versioned, properties, meter, limits);
         this.dataTypes = new DataTypeService(calls, versioned, properties, admission, limits);
+        this.queries = new QueryService(database.queries(), properties, objects);
         this.transactions = new TransactionService(transactions, calls, properties, objects);
     }
 
@@ -66,6 +68,10 @@ public final class Service {
 
     public TransactionService transactions() {
         return transactions;
+    }
+
+    public QueryService queries() {
+        return queries;
     }
 
     public PropertyService properties() {
@@ -136,16 +142,7 @@ public final class Service {
                         .collect(Collectors.joining(",", "[", "]")));
         stats.put("storage_backend", "rondel_log");
         stats.put("riak_kv_version", RIAK_VERSION);
-        // Monitoring written for Riak expects these, and a node that serves no listings or index queries does none.
-        for (String idle : List.of(
-                "index_fsm_active",
-                "list_fsm_active",
-                "vnode_index_reads",
-                "vnode_index_reads_total",
-                "vnode_index_writes",
-                "vnode_index_writes_total")) {
-            stats.put(idle, 0L);
-        }
+        queries.report(stats);
         return stats;
     }
 

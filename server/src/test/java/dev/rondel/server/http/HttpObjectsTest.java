@@ -159,13 +159,7 @@ class HttpObjectsTest extends HttpFixture {
         assertThat(get(KEY + "%zz").summary()).startsWith("400 Malformed percent-encoding");
         assertThat(get("/types/nope/buckets/b/keys/k").summary()).isEqualTo("404 Unknown bucket type: nope");
         assertThat(call("PATCH", KEY, "").header("Allow")).isEqualTo("GET, HEAD, PUT, POST, DELETE");
-        for (String path : List.of(
-                "/mapred",
-                "/search/query/i",
-                "/buckets?buckets=true",
-                "/buckets/b/keys?keys=true",
-                "/buckets/b/index/a_int/1",
-                "/riak/b/k/_,_,_")) {
+        for (String path : List.of("/mapred", "/search/query/i", "/riak/b/k/_,_,_")) {
             assertThat(get(path).summary()).matches("501 .* is not supported");
         }
         assertThat(get(KEY).status()).isEqualTo(404);
