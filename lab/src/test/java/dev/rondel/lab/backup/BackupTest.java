@@ -29,7 +29,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -38,7 +37,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Backup, restore and repair on simulated clusters, with real files. */
 class BackupTest {
-    private static final Consumer<String> QUIET = line -> {};
     private static final int OBJECTS = 60;
     private static final int MEMBERS = 3000;
 
@@ -98,11 +96,11 @@ class BackupTest {
     }
 
     private Backup.Report backUp() throws IOException {
-        return Backup.take(source.remote, directory, QUIET);
+        return Backup.take(source.remote, directory, line -> {});
     }
 
     private void restoreAndCompare(Rig target) throws IOException {
-        Restore.run(target.remote, directory, null, QUIET);
+        Restore.run(target.remote, directory, null, line -> {});
         for (int i = 0; i < OBJECTS; i++) {
             Key key = key("plain", "k" + i);
             assertThat(target.sim.hasConverged(key)).isTrue();
@@ -163,7 +161,7 @@ class BackupTest {
 
         flip(directory.resolve("000001.backup"));
         Rig target = new Rig(2, 1);
-        assertThatThrownBy(() -> Restore.run(target.remote, directory, null, QUIET))
+        assertThatThrownBy(() -> Restore.run(target.remote, directory, null, line -> {}))
                 .hasMessageContaining("000001.backup is damaged");
         assertThat(target.steps).isZero();
         backUp();
@@ -177,26 +175,28 @@ class BackupTest {
         byte[] bytes = Files.readAllBytes(file);
         for (int length : List.of(0, 20, bytes.length / 2, bytes.length - 1)) {
             Files.write(file, Arrays.copyOf(bytes, length));
-            assertThatThrownBy(() -> Restore.verify(directory, null, QUIET)).hasMessageContaining("cut short");
+            assertThatThrownBy(() -> Restore.verify(directory, null, line -> {}))
+                    .hasMessageContaining("cut short");
         }
     }
 
     @Test
     void aRestoreThatIsCutShortRunsAgainButNoneGoesOverOtherData() throws IOException {
         backUp();
-        assertThatThrownBy(() -> Restore.run(source.remote, directory, null, QUIET))
+        assertThatThrownBy(() -> Restore.run(source.remote, directory, null, line -> {}))
                 .hasMessageContaining("holds data already");
 
         Rig target = new Rig(2, 3);
         target.beforeStep = step -> {
             if (step == 15) target.sim.node(1).crash();
         };
-        assertThatThrownBy(() -> Restore.run(target.remote, directory, null, QUIET))
+        assertThatThrownBy(() -> Restore.run(target.remote, directory, null, line -> {}))
                 .hasMessageContaining("the restore is unfinished");
         target.sim.node(1).restart();
         target.sim.awaitAgreement();
         target.sim.awaitLinks();
-        assertThatThrownBy(() -> Backup.take(target.remote, directory, QUIET)).hasMessageContaining("unfinished");
+        assertThatThrownBy(() -> Backup.take(target.remote, directory, line -> {}))
+                .hasMessageContaining("unfinished");
         restoreAndCompare(target);
     }
 
@@ -205,7 +205,7 @@ class BackupTest {
         backUp();
         Rig target = new Rig(2, 1);
         target.sim.createType("sets", "datatype", "map");
-        assertThatThrownBy(() -> Restore.run(target.remote, directory, null, QUIET))
+        assertThatThrownBy(() -> Restore.run(target.remote, directory, null, line -> {}))
                 .hasMessageContaining("datatype is set in the backup and map here");
     }
 
@@ -213,7 +213,7 @@ class BackupTest {
     void aRepairFindsALostRowAndBringsItBack() throws IOException {
         SimNode harmed = source.sim.primaries(key("sets", "k")).get(0);
         loseARow(harmed);
-        List<Repair.Finding> findings = Repair.run(source.remote, QUIET);
+        List<Repair.Finding> findings = Repair.run(source.remote, line -> {});
         assertThat(findings).allMatch(Repair.Finding::isComplete);
         assertThat(findings)
                 .filteredOn(found -> found.damage() > 0)

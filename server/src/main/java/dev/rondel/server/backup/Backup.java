@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Backup {
     private static final int KEYS_PER_READ = 256;
-    private static final int RECORDS_PER_CHUNK = 256;
+    private static final int RECORDS_PER_CHUNK = 32;
 
     /** What a backup holds. {@code unread} names the members that it lacks, each with the reason. */
     public record Report(int number, long values, long bytesWritten, List<String> unread) {}

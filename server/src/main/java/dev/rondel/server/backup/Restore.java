@@ -98,30 +98,28 @@ public final class Restore {
         shelf.entries(
                 manifest.versions(),
                 entry -> shelf.read(entry.extent(), chunk -> {
-                    remote.ask(null, Step.Op.LOAD_VERSIONS, chunk);
-                    sent(chunk.length());
+                    for (Bytes record : new Decoder(chunk).list(Decoder::bytes)) add(Step.Op.LOAD_VERSIONS, record);
                 }));
-        for (Extent index : manifest.partitions()) shelf.entries(index, entry -> shelf.read(entry.extent(), this::add));
-        flush();
+        flush(Step.Op.LOAD_VERSIONS);
+        for (Extent index : manifest.partitions())
+            shelf.entries(index, entry -> shelf.read(entry.extent(), piece -> add(Step.Op.ROUTE, piece)));
+        flush(Step.Op.ROUTE);
         await(members, "hand its values to their other replicas", member -> !member.owesHandoff());
     }
 
-    private void add(Bytes piece) throws IOException {
-        if (batchBytes + piece.length() > Page.BYTES) flush();
-        batch.add(piece);
-        batchBytes += piece.length();
+    private void add(Step.Op op, Bytes item) throws IOException {
+        if (batchBytes + item.length() > Page.BYTES) flush(op);
+        batch.add(item);
+        batchBytes += item.length();
     }
 
-    private void flush() throws IOException {
-        remote.ask(null, Step.Op.ROUTE, Step.listOf(batch));
-        sent(batchBytes);
+    private void flush(Step.Op op) throws IOException {
+        if (batch.isEmpty()) return;
+        remote.ask(null, op, Step.listOf(batch));
+        sentBytes += batchBytes;
+        progress.accept("%d MB restored".formatted(sentBytes >> 20));
         batch.clear();
         batchBytes = 0;
-    }
-
-    private void sent(long bytes) {
-        sentBytes += bytes;
-        progress.accept("%d MB restored".formatted(sentBytes >> 20));
     }
 
     /** It asks every member each time, so that it fails rather than wait for one that has died. */
