@@ -1,5 +1,7 @@
 package dev.rondel.server;
 
+import dev.rondel.server.monitor.EventLog;
+import dev.rondel.server.monitor.Monitor;
 import dev.rondel.config.Endpoint;
 import dev.rondel.config.NodeSettings;
 import dev.rondel.ring.Cluster;
@@ -70,7 +72,7 @@ public final class Node implements AutoCloseable {
     public static Node start(NodeSettings settings, Path directory) throws IOException {
         Node node = new Node(settings);
         try {
-            node.open(directory.resolve("data"));
+            node.open(directory);
             return node;
         } catch (IOException | RuntimeException | Error failure) {
             node.close();
@@ -83,8 +85,10 @@ public final class Node implements AutoCloseable {
         return departure.thenRunAsync(() -> LOG.info("{} has left its cluster", self));
     }
 
-    private void open(Path data) throws IOException {
+    private void open(Path directory) throws IOException {
+        Path data = directory.resolve("data");
         Links links = new Links(loop, self);
+        parts.addFirst(new Partition(directory, peers -> loop.execute(() -> links.cutOff(peers))));
         CompletableFuture<Actors> startingActors =
                 CompletableFuture.supplyAsync(() -> new Actors(loop, data.resolve("metadata/journal")));
         parts.addFirst(() -> startingActors.join().close());
@@ -117,6 +121,8 @@ public final class Node implements AutoCloseable {
         Maintenance maintenance = new Maintenance(new Steward(database, transactions), store, loop);
         admin.offer(maintenance);
         service.report(maintenance::statistics);
+        Monitor monitor = new Monitor(service, database, store::statistics);
+        EventLog.follow(database);
         cluster.declare(settings.defaultType(), settings.bucketTypes());
         cluster.subscribe(new Cluster.Listener() {
             @Override
@@ -130,7 +136,7 @@ public final class Node implements AutoCloseable {
             }
         });
         cluster.start();
-        return new FrontEnds(new PbInitializer(service, admin), new HttpInitializer(service));
+        return new FrontEnds(new PbInitializer(service, admin), new HttpInitializer(service, monitor));
     }
 
     private StoreOptions storeOptions() {

@@ -126,12 +126,8 @@ public final class LogStore implements Store, Closeable {
     public void write(Batch batch) {
         List<Batch.Change> changes = List.copyOf(batch.changes());
         int recordBytes = LogFormat.recordBytes(changes);
-        String problem = refusal != null ? refusal : log.writer.problem();
+        String problem = log.space.isLow() && changes.stream().anyMatch(LogStore::takesSpace) ? refusal() : fault();
         if (problem != null) throw new WriteRefusedException(problem);
-        if (log.space.isLow() && changes.stream().anyMatch(LogStore::takesSpace)) {
-            throw new WriteRefusedException("the disk is full: less than %d MiB is free; free some space"
-                    .formatted(log.space.reserveBytes() >> 20));
-        }
         if (changes.isEmpty()) return;
         try {
             if (touchesRows(changes)) rows.apply(changes, log.nextAddress(recordBytes) + recordBytes);
@@ -139,6 +135,17 @@ public final class LogStore implements Store, Closeable {
             throw new WriteRefusedException(String.valueOf(e.getMessage()));
         }
         log.append(changes, recordBytes);
+    }
+
+    @Override
+    public @Nullable String refusal() {
+        String fault = fault();
+        if (fault != null || !log.space.isLow()) return fault;
+        return "the disk is full: less than %d MiB is free; free some space".formatted(log.space.reserveBytes() >> 20);
+    }
+
+    private @Nullable String fault() {
+        return refusal != null ? refusal : log.writer.problem();
     }
 
     private static boolean takesSpace(Batch.Change change) {

@@ -48,6 +48,11 @@ public interface Store extends RowSource {
      */
     void write(Batch batch);
 
+    /** Why a write that takes space would now be refused, or null if it would not. */
+    default @Nullable String refusal() {
+        return null;
+    }
+
     /** Calls back, in order of asking and never within this call, once all writes so far are durable or lost. */
     void whenDurable(Durability callback);
 

@@ -1,5 +1,7 @@
 package dev.rondel.tools;
 
+import dev.rondel.server.Partition;
+import java.util.stream.IntStream;
 import dev.rondel.config.NodeSettings;
 import dev.rondel.ring.NodeId;
 import java.io.IOException;
@@ -26,8 +28,7 @@ final class DevLayout {
     static List<DevNode> prepare(
             Path dir, @Nullable Integer wanted, @Nullable Integer basePort, List<String> assignments)
             throws IOException {
-        int existing = 0;
-        while (Files.exists(home(dir, existing + 1).settingsFile())) existing++;
+        int existing = countIn(dir);
         int count = nodeCount(dir, existing, wanted);
         int base = basePort(dir, existing > 0, basePort);
         if (base < 1 || base > 0xffff - LINK_OFFSET - PORTS_PER_NODE * (count - 1)) {
@@ -52,8 +53,23 @@ final class DevLayout {
                 Files.copy(home(dir, 1).settingsFile(), home.settingsFile());
             }
             home.save(change.getValue());
+            Partition.write(home.path(), List.of());
+            Files.deleteIfExists(home.restartRequest());
         }
         return List.copyOf(changes.keySet());
+    }
+
+    /** The nodes that an earlier {@link #prepare} made. */
+    static List<DevNode> existing(Path dir) {
+        return IntStream.rangeClosed(1, countIn(dir))
+                .mapToObj(k -> new DevNode(home(dir, k), NodeSettings.load(home(dir, k).path(), List.of())))
+                .toList();
+    }
+
+    private static int countIn(Path dir) {
+        int count = 0;
+        while (Files.exists(home(dir, count + 1).settingsFile())) count++;
+        return count;
     }
 
     private static int nodeCount(Path dir, int existing, @Nullable Integer wanted) {

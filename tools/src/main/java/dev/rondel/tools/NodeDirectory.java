@@ -1,5 +1,8 @@
 package dev.rondel.tools;
 
+import java.nio.file.NoSuchFileException;
+import java.time.Instant;
+import java.util.Optional;
 import dev.rondel.config.NodeSettings;
 import dev.rondel.config.SettingsSource;
 import java.io.IOException;
@@ -17,6 +20,28 @@ record NodeDirectory(Path path) {
 
     Path pidFile() {
         return path.resolve("rondel.pid");
+    }
+
+    /** Made to ask {@code dev} to start the node once it is not running; {@code dev} then removes it. */
+    Path restartRequest() {
+        return path.resolve("restart-request");
+    }
+
+    /** The running node. A node that is killed leaves its file, and a later process may be given its id. */
+    Optional<ProcessHandle> process() throws IOException {
+        try {
+            String pid = Files.readString(pidFile()).strip();
+            Instant written = Files.getLastModifiedTime(pidFile()).toInstant();
+            if (!pid.matches("\\d{1,18}")) return Optional.empty();
+            return ProcessHandle.of(Long.parseLong(pid)).filter(process -> isNode(process.info(), written));
+        } catch (NoSuchFileException stopped) {
+            return Optional.empty();
+        }
+    }
+
+    private static boolean isNode(ProcessHandle.Info process, Instant pidWritten) {
+        return process.commandLine().orElse("").contains("rondel.jar start")
+                && process.startInstant().filter(pidWritten::isAfter).isPresent();
     }
 
     Path logDirectory() {

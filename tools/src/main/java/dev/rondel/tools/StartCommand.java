@@ -1,5 +1,6 @@
 package dev.rondel.tools;
 
+import org.slf4j.Logger;
 import dev.rondel.config.NodeSettings;
 import dev.rondel.ring.NodeId;
 import dev.rondel.server.Node;
@@ -36,13 +37,21 @@ final class StartCommand implements Callable<Integer> {
         Logging.start(home.logDirectory(), !supervised);
         Thread.setDefaultUncaughtExceptionHandler(StartCommand::uncaught);
 
+        // Not a field, as every command loads this class, and only a node should pay for logging.
+        Logger log = LoggerFactory.getLogger(Node.class);
+        NodeId self = settings.nodeName(NodeId::parse);
+        long pid = ProcessHandle.current().pid();
+        log.info(
+                "Starting {} in {}: {}, Java {}, process {}",
+                self, dir.toAbsolutePath().normalize(), new Rondel.Version().getVersion()[0], Runtime.version(), pid);
         Node node = Node.start(settings, dir);
+        log.info("Serving PB on {} and HTTP on {}", settings.pbListener(), settings.httpListener());
         // Only now, with the directory locked, is it certain that the file names no running node.
-        Files.writeString(home.pidFile(), ProcessHandle.current().pid() + "\n");
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(node, home), "shutdown"));
+        Files.writeString(home.pidFile(), pid + "\n");
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(node, home, log), "shutdown"));
         System.out.printf(
                 "ready: %s serves PB on %s and HTTP on %s%n",
-                settings.nodeName(NodeId::parse), settings.pbListener(), settings.httpListener());
+                self, settings.pbListener(), settings.httpListener());
 
         var unused = node.departure().thenRun(() -> System.exit(0));
         if (supervised) System.in.transferTo(OutputStream.nullOutputStream());
@@ -59,8 +68,10 @@ final class StartCommand implements Callable<Integer> {
         }
     }
 
-    private static void stop(Node node, NodeDirectory home) {
+    private static void stop(Node node, NodeDirectory home, Logger log) {
+        log.info("Stopping");
         home.pidFile().toFile().delete();
         node.close();
+        log.info("Stopped");
     }
 }

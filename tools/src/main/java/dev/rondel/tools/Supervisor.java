@@ -1,5 +1,8 @@
 package dev.rondel.tools;
 
+import java.nio.file.StandardOpenOption;
+import java.nio.channels.FileChannel;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -11,9 +14,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 
-/** The processes of a {@code dev} cluster. It never restarts one. */
+/** The processes of a {@code dev} cluster. It restarts one only when asked. */
 final class Supervisor {
     private static final long STOP_SECONDS = 30;
+    private static final long POLL_MILLIS = 200;
 
     private record Child(DevNode node, Process process) {}
 
@@ -49,16 +53,44 @@ final class Supervisor {
                                 Files.readString(consoleOf(dead.node)).replace("rondel: ", "")));
     }
 
-    /** Returns when every node has died. */
-    void reportDeaths(PrintWriter out) throws InterruptedException {
-        for (int alive = children.size(); alive > 0; alive--) {
-            Child dead = deaths.take();
+    /** Reports deaths and starts the nodes that are asked for. Returns when every node has died. */
+    void watch(PrintWriter out, String dev) throws IOException, InterruptedException {
+        List<DevNode> nodes = children.stream().map(Child::node).toList();
+        List<DevNode> down = new ArrayList<>();
+        while (down.size() < nodes.size()) {
+            Child dead = deaths.poll(POLL_MILLIS, TimeUnit.MILLISECONDS);
+            if (dead != null) down.add(dead.node);
             // Ctrl-C reaches the nodes as it reaches us, so their end may be seen first.
-            if (stopping || dead.process.exitValue() == 130) continue;
-            out.printf(
-                    "%s stopped with exit code %d. To start it again: bin/rondel start --dir %s%n",
-                    dead.node.id(), dead.process.exitValue(), dead.node.home().path());
+            if (dead != null && !stopping && dead.process.exitValue() != 130) {
+                out.printf(
+                        "%s stopped with exit code %d. To start it again: %s restart %d%n",
+                        dead.node.id(), dead.process.exitValue(), dev, nodes.indexOf(dead.node) + 1);
+            }
+            for (DevNode node : List.copyOf(down)) {
+                if (Files.notExists(node.home().restartRequest())) continue;
+                start(node);
+                down.remove(node);
+                Files.delete(node.home().restartRequest());
+                out.printf("%s is starting again.%n", node.id());
+            }
         }
+    }
+
+    /** Shows {@link #isRunningIn} that the cluster has a supervisor, until this is closed or the process ends. */
+    static Closeable announce(Path dir) throws IOException {
+        FileChannel file = lockFile(dir);
+        file.lock();
+        return file;
+    }
+
+    static boolean isRunningIn(Path dir) throws IOException {
+        try (FileChannel file = lockFile(dir)) {
+            return file.tryLock() == null;
+        }
+    }
+
+    private static FileChannel lockFile(Path dir) throws IOException {
+        return FileChannel.open(dir.resolve("dev.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
     }
 
     boolean isStopping() {

@@ -59,6 +59,7 @@ public final class Links implements Transport {
     private final Set<NodeId> untried = new HashSet<>();
     private Set<NodeId> kept = Set.of();
     private Set<NodeId> doubted = Set.of();
+    private Set<NodeId> cutOff = Set.of();
 
     private @Nullable Receiver receiver;
     private @Nullable Seat seat;
@@ -125,6 +126,14 @@ public final class Links implements Transport {
         return true;
     }
 
+    /** Pretends to a partition: closes the links to just these peers, and neither dials nor answers them. */
+    public void cutOff(Set<NodeId> peers) {
+        cutOff = peers;
+        for (Connection connection : List.copyOf(connections)) {
+            if (connection.isGreeted() && peers.contains(connection.hello().from())) connection.close();
+        }
+    }
+
     NodeId self() {
         return self;
     }
@@ -162,6 +171,10 @@ public final class Links implements Transport {
             throw new MalformedException("%s wants %s, not %s".formatted(peer, hello.to(), self));
         if (peer.equals(self) || (dialled != null && !dialled.equals(peer))) {
             throw new MalformedException("it calls itself " + peer);
+        }
+        if (cutOff.contains(peer)) {
+            connection.close();
+            return;
         }
         // The peer may be dialling because this node was paused. A sign of life saves the link that they have.
         Connection link = links.get(peer);
@@ -248,7 +261,9 @@ public final class Links implements Transport {
 
     private void dialMissing() {
         for (NodeId peer : kept) {
-            if (!isReachable(peer) && dialling.add(peer)) {
+            if (cutOff.contains(peer)) {
+                untried.remove(peer);
+            } else if (!isReachable(peer) && dialling.add(peer)) {
                 dialler.dial(peer, channel -> attach(channel, peer), () -> dialFailed(peer));
             }
         }
@@ -268,7 +283,8 @@ public final class Links implements Transport {
 
     private void changed(NodeId peer, String news) {
         if (loop.isClosing()) return;
-        LOG.info("{} {}", peer, news);
+        if (isReachable(peer) || !kept.contains(peer)) LOG.info("{} {}", peer, news);
+        else LOG.warn("{} {}", peer, news);
         NettyLoop.runGuarded(() -> requireNonNull(receiver).reachabilityChanged(peer));
     }
 }

@@ -1,5 +1,6 @@
 package dev.rondel.server.http;
 
+import dev.rondel.server.monitor.Monitor;
 import dev.rondel.server.service.Limits;
 import dev.rondel.server.service.Service;
 import dev.rondel.server.service.shell.Answer;
@@ -17,9 +18,9 @@ public final class HttpInitializer extends ChannelInitializer<SocketChannel> {
     private final Service service;
     private final Routes routes;
 
-    public HttpInitializer(Service service) {
+    public HttpInitializer(Service service, Monitor monitor) {
         this.service = service;
-        this.routes = new Routes(service);
+        this.routes = new Routes(service, monitor);
     }
 
     @Override

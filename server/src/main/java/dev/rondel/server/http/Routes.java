@@ -1,5 +1,6 @@
 package dev.rondel.server.http;
 
+import dev.rondel.server.monitor.Monitor;
 import dev.rondel.config.BucketId;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.server.service.Errors;
@@ -25,8 +26,9 @@ final class Routes {
     private final PropertyResource properties;
     private final NodeResource node;
     private final TransactionResource transactions;
+    private final MonitorResource monitor;
 
-    Routes(Service service) {
+    Routes(Service service, Monitor monitor) {
         this.service = service;
         this.objects = new ObjectResource(service);
         this.dataTypes = new DataTypeResource(service);
@@ -34,6 +36,7 @@ final class Routes {
         this.properties = new PropertyResource(service);
         this.node = new NodeResource(service);
         this.transactions = new TransactionResource(service);
+        this.monitor = new MonitorResource(monitor);
     }
 
     Work workFor(Incoming request) {
@@ -49,6 +52,10 @@ final class Routes {
         return switch (path.get(0)) {
             case "ping" -> rest.isEmpty() ? only("GET", request, node::ping) : unknown(request);
             case "stats" -> rest.isEmpty() ? only("GET", request, node::stats) : unknown(request);
+            case "health" -> rest.isEmpty() ? only("GET", request, monitor::health) : unknown(request);
+            case "ready" -> rest.isEmpty() ? only("GET", request, monitor::ready) : unknown(request);
+            case "metrics" -> rest.isEmpty() ? only("GET", request, monitor::metrics) : unknown(request);
+            case "console" -> only("GET", request, unused -> console(request, String.join("/", rest)));
             case "types" -> types(request, rest);
             case "buckets" -> buckets(request, UrlStyle.BUCKETS, BucketId.DEFAULT_TYPE, rest);
             case "txn" -> rest.size() == 1 ? transaction(request, rest.get(0)) : unknown(request);
@@ -66,6 +73,15 @@ final class Routes {
         if (url == null) return false;
         Matcher site = SITE.matcher(url);
         return !site.matches() || !site.group(1).equalsIgnoreCase(request.header("Host"));
+    }
+
+    private Work console(Incoming request, String name) {
+        return switch (name) {
+            case "" -> monitor.file(request, MonitorResource.PAGE);
+            case "overview" -> monitor.overview(request);
+            case "key" -> monitor.inspect(request);
+            default -> MonitorResource.isFile(name) ? monitor.file(request, name) : unknown(request);
+        };
     }
 
     private Work types(Incoming request, List<String> path) {

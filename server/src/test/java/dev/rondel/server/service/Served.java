@@ -2,6 +2,8 @@ package dev.rondel.server.service;
 
 import static org.awaitility.Awaitility.await;
 
+import dev.rondel.storage.StoreStatistics;
+import dev.rondel.server.monitor.Monitor;
 import dev.rondel.config.DataType;
 import dev.rondel.config.NodeSettings;
 import dev.rondel.config.PropOverrides;
@@ -60,7 +62,8 @@ public final class Served implements AutoCloseable {
         });
         pb = listen(new PbInitializer(
                 service, new Admin(cluster, database::transfers, service::stats, List::of, () -> transactions)));
-        http = listen(new HttpInitializer(service));
+        Monitor monitor = new Monitor(service, data, () -> new StoreStatistics(0, 0, 0, 0, 0, 0));
+        http = listen(new HttpInitializer(service, monitor));
         until(cluster::isReady);
     }
 

@@ -45,6 +45,7 @@ import org.jspecify.annotations.Nullable;
 /** One node's vnodes, coordinators and background repair, behind {@link Database}. Used only on the loop. */
 public final class DataLayer implements Database {
     private static final int CHANNEL = 0;
+    private static final int KEYS_COUNTED_FOR_STATUS = 100_000;
     private static final long BACKGROUND_TICK_MILLIS = 100;
 
     private final Site site;
@@ -212,7 +213,16 @@ public final class DataLayer implements Database {
 
     @Override
     public List<Transfer> transfers() {
-        return handoff.transfers(rebalance::isNewOwner);
+        return transfers(KEYS_COUNTED_FOR_STATUS);
+    }
+
+    /** Counting a transfer's keys means reading them, so it stops at this many. */
+    public List<Transfer> transfers(int mostKeysCounted) {
+        return handoff.transfers(rebalance::isNewOwner, mostKeysCounted);
+    }
+
+    public Inspector inspector() {
+        return new Inspector(parts);
     }
 
     @Override

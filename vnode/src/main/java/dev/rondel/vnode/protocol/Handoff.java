@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Handoff {
     private static final int KEYS_PER_ROUND = 128;
-    private static final int KEYS_COUNTED_FOR_STATUS = 100_000;
     private static final long RETRY_MILLIS = 500;
 
     /** The pass through one target's hints. It goes on from where it is, so a key that fails holds up no other. */
@@ -57,10 +56,10 @@ final class Handoff {
             round(targets.remove(site.loop().random().nextInt(left)));
     }
 
-    List<Database.Transfer> transfers(Predicate<NodeId> isNewOwner) {
+    List<Database.Transfer> transfers(Predicate<NodeId> isNewOwner, int mostKeysCounted) {
         List<Database.Transfer> transfers = new ArrayList<>();
         for (NodeId target : hints.targets()) {
-            int keys = hints.read(target, Bytes.EMPTY, KEYS_COUNTED_FOR_STATUS).size();
+            int keys = hints.read(target, Bytes.EMPTY, mostKeysCounted).size();
             String obstacle = obstacle(target);
             String type = isNewOwner.test(target) ? "ownership" : "hinted";
             if (keys > 0)

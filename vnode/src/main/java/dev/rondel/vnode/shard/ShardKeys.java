@@ -36,7 +36,7 @@ public final class ShardKeys {
         return Kind.valueOf(requireNonNull(props.dataType()).name());
     }
 
-    static ValueId shard(Site site, ValueId parent, int shard) {
+    public static ValueId shard(Site site, ValueId parent, int shard) {
         Bytes key = parent.key().append(shard);
         return new ValueId(key, site.cluster().state().ring().partitionOf(key), parent.props());
     }

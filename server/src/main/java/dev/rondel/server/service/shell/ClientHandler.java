@@ -315,9 +315,14 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
             }
         }
 
+        private Answer refuse(RequestException cause) {
+            if (cause.category() == RequestException.Category.UNAVAILABLE) service.meter().requestFailed();
+            return refusal.apply(cause);
+        }
+
         private void finish(@Nullable Answer result, @Nullable Throwable failure) {
             if (work.isOnKey()) service.admission().finish();
-            Answer given = result != null ? result : refusal.apply(RequestException.of(requireNonNull(failure)));
+            Answer given = result != null ? result : refuse(RequestException.of(requireNonNull(failure)));
             window = given.bytes() > Admission.SMALL_BYTES ? FIRST_WINDOW : Math.min(window + 1, WIDEST_WINDOW);
             // A reply counts half, as the budget allows for the copies that a request leads to.
             long charge = requestBytes + given.bytes() / 2;
