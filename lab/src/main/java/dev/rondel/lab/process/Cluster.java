@@ -1,5 +1,6 @@
 package dev.rondel.lab.process;
 
+import java.util.stream.Stream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -71,6 +72,12 @@ public final class Cluster implements AutoCloseable {
             dev.close();
             throw e;
         }
+    }
+
+    /** Runs a control of {@code bin/rondel dev}, such as {@code partition 1 2,3}, and returns what it prints. */
+    public String control(String... words) throws IOException {
+        ProcessBuilder command = Checkout.rondel(Stream.concat(Stream.of("dev", "--dir", directory.toString()), Stream.of(words)).toArray(String[]::new));
+        return Child.run(command, directory);
     }
 
     public Path directory() {

@@ -9,6 +9,8 @@ import static dev.rondel.lab.process.TestBucket.values;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import org.jspecify.annotations.Nullable;
+import java.util.concurrent.FutureTask;
 import com.google.protobuf.ByteString;
 import dev.rondel.pb.Quorums;
 import java.io.IOException;
@@ -16,10 +18,6 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-/**
- * Cutting the network takes root, so the sides of the partition take turns to be down: to each, that is the same. A
- * paused side would not do, as it finds the other's messages in its sockets when it resumes.
- */
 @ExtendWith(SharedCluster.class)
 class PartitionIT {
     private static final int KEYS = 100;
@@ -27,7 +25,7 @@ class PartitionIT {
     private final TestBucket bucket = new TestBucket();
 
     @Test
-    void bothSidesTakeWritesAndConvergeWithNoReads(Cluster cluster) throws IOException {
+    void bothSidesTakeWritesAtOnceAndConvergeWithNoReads(Cluster cluster) throws Exception {
         NodeProcess minority = cluster.node(1);
         List<NodeProcess> majority = List.of(cluster.node(2), cluster.node(3));
         put(minority, bucket.putRequest("contested", bytes("before")).setDw(Quorums.ALL));
@@ -36,30 +34,32 @@ class PartitionIT {
         ByteString vclock = get(minority, bucket.getRequest("contested")).getVclock();
         ByteString context = fetch(minority, bucket.fetchRequest("sets")).getContext();
 
-        majority.forEach(NodeProcess::kill);
-        write(minority, "minority", vclock);
-        update(minority, bucket.removeRequest("removed", context));
-        update(minority, bucket.removeRequest("added again", context));
-        assertThatThrownBy(() ->
-                        put(minority, bucket.putRequest("refused", bytes("v")).setPw(2)))
-                .hasMessage("{pw_val_unsatisfied,2,1}");
-
-        minority.kill();
-        Cluster.start(majority);
-        write(majority.get(0), "majority", vclock);
-        bucket.add(majority.get(1), "added again");
-        cluster.heal();
-
-        // Each node is read while no other can answer, and dies before one could be repaired from it.
-        for (NodeProcess node : majority) node.pause();
+        cluster.control("partition", "1", "2,3");
         try {
-            for (NodeProcess node : cluster.nodes()) {
-                node.resume();
-                assertHoldsBothSidesWrites(node);
-                node.kill();
-            }
+            FutureTask<@Nullable Void> otherSide = new FutureTask<>(() -> {
+                write(majority.get(0), "majority", vclock);
+                bucket.add(majority.get(1), "added again");
+                return null;
+            });
+            new Thread(otherSide, "majority").start();
+            write(minority, "minority", vclock);
+            update(minority, bucket.removeRequest("removed", context));
+            update(minority, bucket.removeRequest("added again", context));
+            otherSide.get();
+            assertThatThrownBy(() ->
+                            put(minority, bucket.putRequest("refused", bytes("v")).setPw(2)))
+                    .hasMessage("{pw_val_unsatisfied,2,1}");
+            assertThat(values(minority, bucket.getRequest("contested").setR(1))).containsExactly("minority");
+            assertThat(bucket.values(majority.get(1), "contested")).containsExactly("majority");
+
+            cluster.control("heal");
+            cluster.heal();
+
+            // Each node is read while it can reach no other, so that no read can be what repaired it.
+            cluster.control("partition", "1", "2", "3");
+            for (NodeProcess node : cluster.nodes()) assertHoldsBothSidesWrites(node);
         } finally {
-            cluster.killAll();
+            cluster.control("heal");
         }
     }
 
