@@ -67,6 +67,11 @@ public final class MemoryStore implements Store {
         states.replaceAll(state -> new State(state.objects, state.rows.without(key)));
     }
 
+    @Override
+    public @Nullable String refusal() {
+        return full ? "the disk is full" : null;
+    }
+
     /** Refuses writes, or takes them again. */
     public void setFull(boolean full) {
         this.full = full;
@@ -115,7 +120,8 @@ public final class MemoryStore implements Store {
 
     @Override
     public void write(Batch batch) {
-        if (full) throw new WriteRefusedException("the disk is full");
+        String refusal = refusal();
+        if (refusal != null) throw new WriteRefusedException(refusal);
         backlogBytes += LogFormat.recordBytes(batch.changes());
         Treap<Batch.Put> objects = current().objects;
         Treap<Bytes> rows = current().rows;

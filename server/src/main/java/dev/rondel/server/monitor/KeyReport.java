@@ -2,6 +2,7 @@ package dev.rondel.server.monitor;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rondel.vnode.protocol.Inspector;
 import dev.rondel.config.BucketProps;
 import dev.rondel.config.DataType;
 import dev.rondel.crdt.Dot;

@@ -39,7 +39,7 @@ public final class Monitor {
         this.service = service;
         this.cluster = data.site().cluster();
         this.data = data;
-        this.metrics = new Metrics(service.loop(), () -> Samples.of(stats(), data.site(), obstacle() == null), storage);
+        this.metrics = new Metrics(service.loop(), () -> Samples.of(service.requestStats(), data.site(), obstacle() == null), storage);
     }
 
     /** Why clients should go to another node, or null if they need not. A node on its own still serves. */
@@ -67,7 +67,7 @@ public final class Monitor {
         if (next != null) overview.put("next_ring", owners(next, nodes));
         overview.put("transfers", data.transfers(KEYS_COUNTED).stream().map(Monitor::transfer).toList());
         overview.put("types", state.types().stream().map(Monitor::type).toList());
-        overview.put("stats", stats());
+        overview.put("stats", service.requestStats());
         return overview;
     }
 
@@ -78,14 +78,6 @@ public final class Monitor {
         CompletableFuture<Map<String, Object>> report = new CompletableFuture<>();
         data.inspector().inspect(id, places -> report.complete(KeyReport.of(id.props(), places)));
         return report;
-    }
-
-    /** Without the store's figures, which take a listing of its files. */
-    private Map<String, Object> stats() {
-        Map<String, Object> stats = service.meter().snapshot();
-        stats.put("requests_active", (long) service.admission().running());
-        stats.put("request_bytes_active", service.admission().heldBytes());
-        return stats;
     }
 
     private Map<String, Object> member(Member member) {

@@ -122,10 +122,8 @@ public final class Service {
     /** A snapshot of the statistics: Longs, Strings and lists of Strings. */
     public SortedMap<String, Object> stats() {
         Ring ring = cluster.state().ring();
-        SortedMap<String, Object> stats = meter.snapshot();
+        SortedMap<String, Object> stats = requestStats();
         gauges.forEach(gauge -> stats.putAll(gauge.get()));
-        stats.put("requests_active", (long) admission.running());
-        stats.put("request_bytes_active", admission.heldBytes());
         stats.put("nodename", node().toString());
         stats.put(
                 "connected_nodes",
@@ -143,6 +141,14 @@ public final class Service {
         stats.put("storage_backend", "rondel_log");
         stats.put("riak_kv_version", RIAK_VERSION);
         queries.report(stats);
+        return stats;
+    }
+
+    /** The part of the statistics that is cheap enough to ask for every second. */
+    public SortedMap<String, Object> requestStats() {
+        SortedMap<String, Object> stats = meter.snapshot();
+        stats.put("requests_active", (long) admission.running());
+        stats.put("request_bytes_active", admission.heldBytes());
         return stats;
     }
 

@@ -39,6 +39,7 @@ public final class Served implements AutoCloseable {
     public static final Limits USUAL = Limits.of(NodeSettings.of());
 
     private final NettyLoop loop = new NettyLoop();
+    private final MemoryStore store = new MemoryStore();
     private final WatchedDatabase database;
     private final Service service;
     private final InetSocketAddress pb;
@@ -67,8 +68,11 @@ public final class Served implements AutoCloseable {
         until(cluster::isReady);
     }
 
+    public void setDiskFull(boolean full) {
+        run(() -> store.setFull(full));
+    }
+
     private DataLayer dataLayer(Cluster cluster) {
-        MemoryStore store = new MemoryStore();
         loop.every(1, store::sync);
         return new DataLayer(
                 loop, cluster, store, (partition, message) -> loop.execute(message::handle), NodeSettings.of());
