@@ -1,7 +1,5 @@
 package dev.rondel.server;
 
-import dev.rondel.server.monitor.EventLog;
-import dev.rondel.server.monitor.Monitor;
 import dev.rondel.config.Endpoint;
 import dev.rondel.config.NodeSettings;
 import dev.rondel.ring.Cluster;
@@ -16,6 +14,8 @@ import dev.rondel.server.admin.Admin;
 import dev.rondel.server.admin.Maintenance;
 import dev.rondel.server.backup.Steward;
 import dev.rondel.server.http.HttpInitializer;
+import dev.rondel.server.monitor.EventLog;
+import dev.rondel.server.monitor.Monitor;
 import dev.rondel.server.pb.PbInitializer;
 import dev.rondel.server.service.Limits;
 import dev.rondel.server.service.Service;

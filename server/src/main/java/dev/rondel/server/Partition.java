@@ -44,7 +44,8 @@ public final class Partition implements AutoCloseable {
     /** Cuts the node in the directory off from these peers, and from no others. */
     public static void write(Path directory, List<NodeId> peers) throws IOException {
         Path draft = Files.write(
-                directory.resolve(FILE + ".new"), peers.stream().map(NodeId::toString).toList());
+                directory.resolve(FILE + ".new"),
+                peers.stream().map(NodeId::toString).toList());
         Files.move(draft, directory.resolve(FILE), StandardCopyOption.ATOMIC_MOVE);
     }
 

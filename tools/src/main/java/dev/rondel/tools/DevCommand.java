@@ -1,7 +1,5 @@
 package dev.rondel.tools;
 
-import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ScopeType;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -13,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.Spec;
 
 /** Runs a cluster of real processes on loopback until a signal stops it or all have died. */
@@ -27,7 +27,11 @@ final class DevCommand implements Callable<Integer> {
     @Nullable
     Integer count;
 
-    @Option(names = "--dir", scope = ScopeType.INHERIT, paramLabel = "D", description = "Holds node1/, node2/ and so on (./${DEFAULT-VALUE}).")
+    @Option(
+            names = "--dir",
+            scope = ScopeType.INHERIT,
+            paramLabel = "D",
+            description = "Holds node1/, node2/ and so on (./${DEFAULT-VALUE}).")
     Path dir = USUAL_DIR;
 
     @Option(names = "--set", paramLabel = "KEY=VALUE", description = "Save a setting in each node's rondel.conf.")
@@ -58,12 +62,14 @@ final class DevCommand implements Callable<Integer> {
             }
             new DevFormation(nodes, supervisor).form();
             try (Closeable unused = Supervisor.announce(dir)) {
-            DevTour.print(out, commandLine(), nodes);
-            out.printf(
-                    "ready: %d %s; bucket types %s. Ctrl-C stops it.%n",
-                    nodes.size(), nodes.size() == 1 ? "node" : "nodes", String.join(", ", DevFormation.TYPES.keySet()));
-            supervisor.watch(out, commandLine());
-}
+                DevTour.print(out, commandLine(), nodes);
+                out.printf(
+                        "ready: %d %s; bucket types %s. Ctrl-C stops it.%n",
+                        nodes.size(),
+                        nodes.size() == 1 ? "node" : "nodes",
+                        String.join(", ", DevFormation.TYPES.keySet()));
+                supervisor.watch(out, commandLine());
+            }
             throw new CommandFailure(CommandFailure.FAILED, "every node has stopped");
         } catch (CommandFailure failure) {
             // Nodes that we are stopping have not failed.

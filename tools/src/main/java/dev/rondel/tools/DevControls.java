@@ -54,7 +54,8 @@ final class DevControls {
         end(node);
         await("dev to start " + node.id(), () -> Files.notExists(request));
         await(
-                "%s to serve; its logs are in %s".formatted(node.id(), node.home().logDirectory()),
+                "%s to serve; its logs are in %s"
+                        .formatted(node.id(), node.home().logDirectory()),
                 () -> ask(node, "wait-for-service").path("up").asBoolean());
         out.printf("%s serves again.%n", node.id());
     }
@@ -106,7 +107,8 @@ final class DevControls {
         for (JsonNode member : ask(node, "member-status").path("members")) {
             for (DevNode other : nodes) {
                 if (!other.id().toString().equals(member.path("node").asText())) continue;
-                boolean shouldReach = side.contains(other) && other.home().process().isPresent();
+                boolean shouldReach =
+                        side.contains(other) && other.home().process().isPresent();
                 if (member.path("reachable").asBoolean() != shouldReach) return false;
             }
         }

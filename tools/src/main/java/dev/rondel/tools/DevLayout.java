@@ -1,9 +1,8 @@
 package dev.rondel.tools;
 
-import dev.rondel.server.Partition;
-import java.util.stream.IntStream;
 import dev.rondel.config.NodeSettings;
 import dev.rondel.ring.NodeId;
+import dev.rondel.server.Partition;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,6 +10,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The directories, names and ports of a {@code dev} cluster. */
@@ -62,7 +62,8 @@ final class DevLayout {
     /** The nodes that an earlier {@link #prepare} made. */
     static List<DevNode> existing(Path dir) {
         return IntStream.rangeClosed(1, countIn(dir))
-                .mapToObj(k -> new DevNode(home(dir, k), NodeSettings.load(home(dir, k).path(), List.of())))
+                .mapToObj(k ->
+                        new DevNode(home(dir, k), NodeSettings.load(home(dir, k).path(), List.of())))
                 .toList();
     }
 

@@ -1,6 +1,5 @@
 package dev.rondel.tools;
 
-import dev.rondel.vnode.Content;
 import java.io.PrintWriter;
 import java.util.List;
 
@@ -13,19 +12,16 @@ final class DevTour {
         String first = "http://" + nodes.get(0).settings().httpListener();
         String last = "http://" + nodes.get(nodes.size() - 1).settings().httpListener();
         String key = "/types/plain/buckets/demo/keys/greeting";
-        out.printf(
-                """
+        out.printf("""
 
                 Open the console at %1$s/console, and try these in another terminal.
 
                   # Write on one node, and read on another.
                   curl -X PUT -H 'Content-Type: text/plain' -d hello %1$s%3$s
                   curl %2$s%3$s
-                """,
-                first, last, key);
+                """, first, last, key);
         if (nodes.size() > 1) {
-            out.printf(
-                    """
+            out.printf("""
 
                       # Stop a node and go on writing. When it returns, it is handed what it missed.
                       %4$s stop 2
@@ -38,8 +34,7 @@ final class DevTour {
                       curl -d '{"add":"right"}' -H 'Content-Type: application/json' %2$s%3$s
                       %4$s heal
                       curl %1$s%3$s
-                    """,
-                    first, last, "/types/sets/buckets/demo/datatypes/sides", dev);
+                    """, first, last, "/types/sets/buckets/demo/datatypes/sides", dev);
         }
         out.println();
     }

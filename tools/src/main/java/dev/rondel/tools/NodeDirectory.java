@@ -1,16 +1,16 @@
 package dev.rondel.tools;
 
-import java.nio.file.NoSuchFileException;
-import java.time.Instant;
-import java.util.Optional;
 import dev.rondel.config.NodeSettings;
 import dev.rondel.config.SettingsSource;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** The files that the commands keep in a node's directory. */
 record NodeDirectory(Path path) {

@@ -1,6 +1,5 @@
 package dev.rondel.tools;
 
-import org.slf4j.Logger;
 import dev.rondel.config.NodeSettings;
 import dev.rondel.ring.NodeId;
 import dev.rondel.server.Node;
@@ -11,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -43,15 +43,18 @@ final class StartCommand implements Callable<Integer> {
         long pid = ProcessHandle.current().pid();
         log.info(
                 "Starting {} in {}: {}, Java {}, process {}",
-                self, dir.toAbsolutePath().normalize(), new Rondel.Version().getVersion()[0], Runtime.version(), pid);
+                self,
+                dir.toAbsolutePath().normalize(),
+                new Rondel.Version().getVersion()[0],
+                Runtime.version(),
+                pid);
         Node node = Node.start(settings, dir);
         log.info("Serving PB on {} and HTTP on {}", settings.pbListener(), settings.httpListener());
         // Only now, with the directory locked, is it certain that the file names no running node.
         Files.writeString(home.pidFile(), pid + "\n");
         Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(node, home, log), "shutdown"));
         System.out.printf(
-                "ready: %s serves PB on %s and HTTP on %s%n",
-                self, settings.pbListener(), settings.httpListener());
+                "ready: %s serves PB on %s and HTTP on %s%n", self, settings.pbListener(), settings.httpListener());
 
         var unused = node.departure().thenRun(() -> System.exit(0));
         if (supervised) System.in.transferTo(OutputStream.nullOutputStream());

@@ -1,12 +1,12 @@
 package dev.rondel.tools;
 
-import java.nio.file.StandardOpenOption;
-import java.nio.channels.FileChannel;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;

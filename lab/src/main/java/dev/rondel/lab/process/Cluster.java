@@ -1,12 +1,12 @@
 package dev.rondel.lab.process;
 
-import java.util.stream.Stream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Real Rondel processes on free loopback ports. Closing it kills them and deletes their data, but not their logs. */
@@ -76,7 +76,9 @@ public final class Cluster implements AutoCloseable {
 
     /** Runs a control of {@code bin/rondel dev}, such as {@code partition 1 2,3}, and returns what it prints. */
     public String control(String... words) throws IOException {
-        ProcessBuilder command = Checkout.rondel(Stream.concat(Stream.of("dev", "--dir", directory.toString()), Stream.of(words)).toArray(String[]::new));
+        ProcessBuilder command =
+                Checkout.rondel(Stream.concat(Stream.of("dev", "--dir", directory.toString()), Stream.of(words))
+                        .toArray(String[]::new));
         return Child.run(command, directory);
     }
 

@@ -49,14 +49,17 @@ class MonitoringIT {
         assertThat(queries).isNotEmpty();
         for (String query : queries) {
             List<MatchResult> selectors = SELECTOR.matcher(query).results().toList();
-            assertThat(selectors).as(query).hasSize((int) NAME.matcher(query).results().count());
+            assertThat(selectors).as(query).hasSize((int)
+                    NAME.matcher(query).results().count());
             for (MatchResult selector : selectors) {
                 Map<String, String> labels = new HashMap<>();
                 GROUPING.matcher(query)
                         .results()
                         .flatMap(by -> Stream.of(by.group(1).split(", ")))
                         .forEach(label -> labels.put(label, "[^\"]+"));
-                MATCHER.matcher(selector.group(2)).results().forEach(label -> labels.put(label.group(1), label.group(2)));
+                MATCHER.matcher(selector.group(2))
+                        .results()
+                        .forEach(label -> labels.put(label.group(1), label.group(2)));
                 // Prometheus adds this one.
                 labels.remove("instance");
                 assertThat(series).as(query).anyMatch(line -> isOf(line, selector.group(1), labels));
@@ -79,7 +82,10 @@ class MonitoringIT {
     @Test
     void theConsoleIsServedUnderItsPolicyAndRefusesMistakes(Cluster cluster) throws Exception {
         Web web = new Web(cluster.node(3));
-        assertThat(web.get("/console").headers().firstValue("Content-Security-Policy").orElseThrow())
+        assertThat(web.get("/console")
+                        .headers()
+                        .firstValue("Content-Security-Policy")
+                        .orElseThrow())
                 .startsWith("default-src 'none'")
                 .doesNotContain("unsafe");
         assertThat(web.get("/console/..%2FNode.class").statusCode()).isEqualTo(404);
@@ -90,11 +96,16 @@ class MonitoringIT {
     private static boolean isOf(String line, String name, Map<String, String> labels) {
         return line.matches(name + "[{ ].*")
                 && labels.entrySet().stream()
-                        .allMatch(label -> line.matches(".*[{,]%s=\"(%s)\".*".formatted(label.getKey(), label.getValue())));
+                        .allMatch(label ->
+                                line.matches(".*[{,]%s=\"(%s)\".*".formatted(label.getKey(), label.getValue())));
     }
 
     private static List<String> scrape(Web web) throws Exception {
-        return web.get("/metrics").body().lines().filter(line -> !line.startsWith("#")).toList();
+        return web.get("/metrics")
+                .body()
+                .lines()
+                .filter(line -> !line.startsWith("#"))
+                .toList();
     }
 
     private static double valueOf(Web web, String series) throws Exception {

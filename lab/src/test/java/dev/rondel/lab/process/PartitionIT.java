@@ -9,12 +9,12 @@ import static dev.rondel.lab.process.TestBucket.values;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.FutureTask;
 import com.google.protobuf.ByteString;
 import dev.rondel.pb.Quorums;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.FutureTask;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -46,8 +46,8 @@ class PartitionIT {
             update(minority, bucket.removeRequest("removed", context));
             update(minority, bucket.removeRequest("added again", context));
             otherSide.get();
-            assertThatThrownBy(() ->
-                            put(minority, bucket.putRequest("refused", bytes("v")).setPw(2)))
+            assertThatThrownBy(() -> put(
+                            minority, bucket.putRequest("refused", bytes("v")).setPw(2)))
                     .hasMessage("{pw_val_unsatisfied,2,1}");
             assertThat(values(minority, bucket.getRequest("contested").setR(1))).containsExactly("minority");
             assertThat(bucket.values(majority.get(1), "contested")).containsExactly("majority");

@@ -22,14 +22,22 @@ final class MonitorResource {
 
     private static final String SCRIPT = "text/javascript";
     private static final Map<String, String> FILES = Map.of(
-            PAGE, "text/html",
-            "console.css", "text/css",
-            "icon.svg", "image/svg+xml",
-            "console.js", SCRIPT,
-            "dom.js", SCRIPT,
-            "key.js", SCRIPT,
-            "plot.js", SCRIPT,
-            "ring.js", SCRIPT);
+            PAGE,
+            "text/html",
+            "console.css",
+            "text/css",
+            "icon.svg",
+            "image/svg+xml",
+            "console.js",
+            SCRIPT,
+            "dom.js",
+            SCRIPT,
+            "key.js",
+            SCRIPT,
+            "plot.js",
+            SCRIPT,
+            "ring.js",
+            SCRIPT);
     /** Only the node's own files run, they talk only to the node, and no string can be made into markup. */
     private static final String POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
             + "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
@@ -60,10 +68,13 @@ final class MonitorResource {
     }
 
     Work metrics(Incoming request) {
-        return new Work(Work.Effect.NONE, 0, () -> monitor.metrics()
-                .thenApply(text -> fresh(request, HttpResponseStatus.OK)
-                        .header("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
-                        .append(Bytes.utf8(text))));
+        return new Work(
+                Work.Effect.NONE,
+                0,
+                () -> monitor.metrics()
+                        .thenApply(text -> fresh(request, HttpResponseStatus.OK)
+                                .header("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
+                                .append(Bytes.utf8(text))));
     }
 
     Work file(Incoming request, String name) {
@@ -80,8 +91,11 @@ final class MonitorResource {
 
     Work inspect(Incoming request) {
         Key key = new Key(new BucketId(name(request, "type"), name(request, "bucket")), name(request, "key"));
-        return Work.reading(key, () -> monitor.inspect(key)
-                .thenApply(report -> fresh(request, HttpResponseStatus.OK).json(Json.write(report))));
+        return Work.reading(
+                key,
+                () -> monitor.inspect(key)
+                        .thenApply(
+                                report -> fresh(request, HttpResponseStatus.OK).json(Json.write(report))));
     }
 
     private static Bytes name(Incoming request, String parameter) {

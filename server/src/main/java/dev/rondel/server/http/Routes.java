@@ -1,8 +1,8 @@
 package dev.rondel.server.http;
 
-import dev.rondel.server.monitor.Monitor;
 import dev.rondel.config.BucketId;
 import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.server.monitor.Monitor;
 import dev.rondel.server.service.Errors;
 import dev.rondel.server.service.Service;
 import dev.rondel.server.service.Unsupported;

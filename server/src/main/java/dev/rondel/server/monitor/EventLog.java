@@ -64,7 +64,8 @@ public final class EventLog {
         members = now;
 
         boolean isMoving = cluster.state().nextRing() != null;
-        if (isMoving != wasMoving) LOG.info(isMoving ? "Partitions are moving to a new ring" : "The new ring is in force");
+        if (isMoving != wasMoving)
+            LOG.info(isMoving ? "Partitions are moving to a new ring" : "The new ring is in force");
         wasMoving = isMoving;
 
         boolean isFilling = cluster.isFilling(cluster.self());

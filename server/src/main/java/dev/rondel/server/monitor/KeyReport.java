@@ -2,13 +2,13 @@ package dev.rondel.server.monitor;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rondel.vnode.protocol.Inspector;
 import dev.rondel.config.BucketProps;
 import dev.rondel.config.DataType;
 import dev.rondel.crdt.Dot;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.vnode.Content;
 import dev.rondel.vnode.StoredObject;
+import dev.rondel.vnode.protocol.Inspector;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -38,9 +38,10 @@ final class KeyReport {
                 "datatype", type == null ? "" : type.word(),
                 "transactional", props.isTransactional(),
                 "replicas", places.stream().map(KeyReport::replica).toList(),
-                "siblings", siblings.entrySet().stream()
-                        .map(each -> sibling(each.getValue(), requireNonNull(holders.get(each.getKey()))))
-                        .toList());
+                "siblings",
+                        siblings.entrySet().stream()
+                                .map(each -> sibling(each.getValue(), requireNonNull(holders.get(each.getKey()))))
+                                .toList());
     }
 
     private static Map<String, Object> replica(Inspector.Place place) {
@@ -55,10 +56,13 @@ final class KeyReport {
     private static Map<String, Object> sibling(Content content, List<String> holders) {
         Bytes value = content.value();
         return Map.of(
-                "preview", value.slice(0, Math.min(value.length(), PREVIEW_BYTES)).toUtf8(),
+                "preview",
+                        value.slice(0, Math.min(value.length(), PREVIEW_BYTES)).toUtf8(),
                 "bytes", value.length(),
                 "cut", value.length() > PREVIEW_BYTES,
-                "content_type", Objects.requireNonNullElse(content.contentType(), Bytes.EMPTY).toUtf8(),
+                "content_type",
+                        Objects.requireNonNullElse(content.contentType(), Bytes.EMPTY)
+                                .toUtf8(),
                 "deleted", content.deleted(),
                 "time", content.modifiedMicros(),
                 "held_by", holders);

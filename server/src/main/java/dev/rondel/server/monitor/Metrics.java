@@ -25,7 +25,12 @@ final class Metrics {
     private final Supplier<StoreStatistics> storage;
     /** One thread at most, and none while nobody scrapes. */
     private final Executor scraper = new ThreadPoolExecutor(
-            0, 1, IDLE_MINUTES, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), new DefaultThreadFactory("rondel-metrics", true));
+            0,
+            1,
+            IDLE_MINUTES,
+            TimeUnit.MINUTES,
+            new LinkedBlockingQueue<>(),
+            new DefaultThreadFactory("rondel-metrics", true));
 
     private CompletableFuture<String> latest = CompletableFuture.completedFuture("");
     private @Nullable Registry registry;
@@ -48,7 +53,7 @@ final class Metrics {
 
     private String render(List<Sample> samples) {
         if (registry == null) registry = new Registry();
-        return registry.render(
-                Stream.concat(samples.stream(), Samples.of(storage.get()).stream()).toList());
+        return registry.render(Stream.concat(samples.stream(), Samples.of(storage.get()).stream())
+                .toList());
     }
 }

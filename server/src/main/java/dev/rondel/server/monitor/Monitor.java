@@ -39,7 +39,8 @@ public final class Monitor {
         this.service = service;
         this.cluster = data.site().cluster();
         this.data = data;
-        this.metrics = new Metrics(service.loop(), () -> Samples.of(service.requestStats(), data.site(), obstacle() == null), storage);
+        this.metrics = new Metrics(
+                service.loop(), () -> Samples.of(service.requestStats(), data.site(), obstacle() == null), storage);
     }
 
     /** Why clients should go to another node, or null if they need not. A node on its own still serves. */
@@ -65,7 +66,9 @@ public final class Monitor {
         overview.put("ring", owners(state.ring(), nodes));
         Ring next = state.nextRing();
         if (next != null) overview.put("next_ring", owners(next, nodes));
-        overview.put("transfers", data.transfers(KEYS_COUNTED).stream().map(Monitor::transfer).toList());
+        overview.put(
+                "transfers",
+                data.transfers(KEYS_COUNTED).stream().map(Monitor::transfer).toList());
         overview.put("types", state.types().stream().map(Monitor::type).toList());
         overview.put("stats", service.requestStats());
         return overview;
@@ -97,8 +100,9 @@ public final class Monitor {
     private List<List<Integer>> owners(Ring ring, List<NodeId> nodes) {
         int nVal = cluster.state().usualNVal();
         return IntStream.range(0, ring.size())
-                .mapToObj(partition ->
-                        ring.primaries(partition, nVal).stream().map(nodes::indexOf).toList())
+                .mapToObj(partition -> ring.primaries(partition, nVal).stream()
+                        .map(nodes::indexOf)
+                        .toList())
                 .toList();
     }
 

@@ -17,7 +17,8 @@ final class Samples {
     private static final Pattern REQUESTS = Pattern.compile("node_(get|put)s(?:_(counter|g?set|hll|map))?_total");
     private static final Pattern SPREAD =
             Pattern.compile("node_(get|put)_fsm_(time|objsize|siblings)_(mean|median|95|99|100)");
-    private static final Map<String, String> QUANTILES = Map.of("median", "0.5", "95", "0.95", "99", "0.99", "100", "1");
+    private static final Map<String, String> QUANTILES =
+            Map.of("median", "0.5", "95", "0.95", "99", "0.99", "100", "1");
 
     private Samples() {}
 
@@ -62,11 +63,13 @@ final class Samples {
             samples.add(Sample.of(name, value));
         } else if (QUANTILES.containsKey(spread.group(3))) {
             String quantile = QUANTILES.get(spread.group(3));
-            samples.add(switch (spread.group(2)) {
-                case "time" -> Sample.of("request_seconds", value / 1e6, "op", spread.group(1), "quantile", quantile);
-                case "objsize" -> Sample.of("object_bytes", value, "quantile", quantile);
-                default -> Sample.of("object_siblings", value, "quantile", quantile);
-            });
+            samples.add(
+                    switch (spread.group(2)) {
+                        case "time" ->
+                            Sample.of("request_seconds", value / 1e6, "op", spread.group(1), "quantile", quantile);
+                        case "objsize" -> Sample.of("object_bytes", value, "quantile", quantile);
+                        default -> Sample.of("object_siblings", value, "quantile", quantile);
+                    });
         }
     }
 }

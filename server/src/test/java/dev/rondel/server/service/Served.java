@@ -2,8 +2,6 @@ package dev.rondel.server.service;
 
 import static org.awaitility.Awaitility.await;
 
-import dev.rondel.storage.StoreStatistics;
-import dev.rondel.server.monitor.Monitor;
 import dev.rondel.config.DataType;
 import dev.rondel.config.NodeSettings;
 import dev.rondel.config.PropOverrides;
@@ -15,8 +13,10 @@ import dev.rondel.ring.Transport;
 import dev.rondel.ring.shell.NettyLoop;
 import dev.rondel.server.admin.Admin;
 import dev.rondel.server.http.HttpInitializer;
+import dev.rondel.server.monitor.Monitor;
 import dev.rondel.server.pb.PbInitializer;
 import dev.rondel.storage.MemoryStore;
+import dev.rondel.storage.StoreStatistics;
 import dev.rondel.txn.Transactions;
 import dev.rondel.txn.protocol.TransactionLayer;
 import dev.rondel.vnode.protocol.DataLayer;

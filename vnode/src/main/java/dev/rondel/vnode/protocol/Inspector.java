@@ -37,7 +37,12 @@ public final class Inspector {
 
     /** One replica of the value, or of one of its shards. */
     public record Place(
-            int partition, NodeId node, boolean isPrimary, State state, long bytes, List<StoredObject.Sibling> siblings) {}
+            int partition,
+            NodeId node,
+            boolean isPrimary,
+            State state,
+            long bytes,
+            List<StoredObject.Sibling> siblings) {}
 
     private record Target(ValueId id, NodeId node) {}
 

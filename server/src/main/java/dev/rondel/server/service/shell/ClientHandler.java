@@ -316,7 +316,8 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
         }
 
         private Answer refuse(RequestException cause) {
-            if (cause.category() == RequestException.Category.UNAVAILABLE) service.meter().requestFailed();
+            if (cause.category() == RequestException.Category.UNAVAILABLE)
+                service.meter().requestFailed();
             return refusal.apply(cause);
         }
 
