@@ -42,6 +42,7 @@ record Fault(String name, Harm harm, BiConsumer<Scenario, SimNode> strike) {
                     Harm.HIDES,
                     (run, node) ->
                             run.sim.network().congest(node.id(), run.anyNode().id())),
+            new Fault("late link", Harm.HIDES, Fault::holdUp),
             new Fault("pause", Harm.HIDES, (run, node) -> node.pause()),
             new Fault("crash", Harm.HIDES, (run, node) -> node.crash()),
             new Fault("restart", Harm.HIDES, (run, node) -> node.restart()),
@@ -58,6 +59,15 @@ record Fault(String name, Harm harm, BiConsumer<Scenario, SimNode> strike) {
             new Fault("wipe", Harm.DESTROYS, (run, node) -> node.wipeData()),
             new Fault("force-replace", Harm.DESTROYS, (run, node) -> replace(run, node, true)),
             new Fault("old copy", Harm.DESTROYS, Fault::restoreLater));
+
+    /** Some messages arrive seconds late, perhaps after their keys have been deleted and reaped. */
+    private static void holdUp(Scenario run, SimNode node) {
+        SimNode peer = run.anyNode();
+        run.sim.network().delay(node.id(), peer.id(), run.between(2_000, 5_000));
+        run.work(10);
+        run.sim.network().delay(node.id(), peer.id(), 0);
+        run.emptyKeys();
+    }
 
     private static void leave(Scenario run, SimNode node) {
         run.resize(() -> {

@@ -19,6 +19,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -28,6 +29,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(SharedCluster.class)
 class ObjectLifeIT {
     private static final String SHA_256_OF_ABC = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
+    private static final Pattern REAPED = Pattern.compile("tombstones_reaped\\W+[1-9]");
 
     private static Cluster cluster;
     private static RiakClient client;
@@ -93,8 +95,11 @@ class ObjectLifeIT {
 
         client.execute(new DeleteValue.Builder(key).build());
 
-        assertThat(client.execute(fetch).getValues()).singleElement().matches(object -> object.isDeleted());
         Patience.await("the tombstone goes").until(() -> client.execute(fetch).isNotFound());
+        Patience.await("that is counted")
+                .until(
+                        () -> cluster.node(1).admin("status"),
+                        status -> REAPED.matcher(status).find());
     }
 
     private static void put(Location key, String value) throws Exception {

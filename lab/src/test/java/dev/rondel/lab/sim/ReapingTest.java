@@ -281,6 +281,30 @@ class ReapingTest {
     }
 
     @Test
+    void oneOldCopyDoesNotMakeAnotherDropWhatOnlyThatHolds() {
+        form(3);
+        sim.createType("pairs", "n_val", 2);
+        Key pair = SimCluster.key("pairs", "k");
+        SimNode older = sim.primaries(pair).get(0);
+        SimNode newer = sim.primaries(pair).get(1);
+        MemoryStore without = older.disk().backup();
+        a.client().w(2).put(pair, "kept").get();
+        MemoryStore with = newer.disk().backup();
+        putAndDelete(key);
+        awaitReaped(key);
+
+        newer.crash();
+        older.restore(without);
+        sim.awaitLinks();
+        sim.change((cluster, reply) -> cluster.markDown(newer.id(), reply));
+        sim.runFor(MANY_ROUNDS_MILLIS);
+        newer.restore(with);
+        sim.runFor(MANY_ROUNDS_MILLIS);
+
+        assertThat(a.client().values(pair)).containsExactly("kept");
+    }
+
+    @Test
     void aNewcomerKeepsWhatItBringsToAClusterThatHasReaped() {
         form(3);
         putAndDelete(key);

@@ -51,6 +51,9 @@ public final class Fence {
     /** The highest round heard of. */
     private long current;
 
+    /** Whether the disk has been sifted, and has joined no round since. */
+    private boolean isRestored;
+
     public Fence(Loop loop, Cluster cluster, Store store) {
         this.cluster = cluster;
         note = new Note(store, "rounds");
@@ -65,6 +68,7 @@ public final class Fence {
             clusterId = in.fixed64();
             joined = in.varint();
             finished = in.varint();
+            isRestored = in.bool();
             unheard.addAll(in.list(Decoder::fixed64));
         }
         current = Math.max(joined, finished);
@@ -96,6 +100,11 @@ public final class Fence {
     /** Whether the disk missed a round, as only an old copy can have. Its values must be sifted before any is used. */
     public boolean isBehind() {
         return joined < finished;
+    }
+
+    /** An old copy may lack what another old copy holds, so its lacking a key does not show that the key was reaped. */
+    public boolean mayVouch() {
+        return !isBehind() && !isRestored;
     }
 
     public boolean isUnheard(Actor actor) {
@@ -140,6 +149,7 @@ public final class Fence {
             return;
         }
         joined = round;
+        isRestored = false;
         current = Math.max(current, round);
         unheard.clear();
         undisturbed.clear();
@@ -164,6 +174,7 @@ public final class Fence {
     /** Says that nothing which a missed round reaped is left on the disk. */
     public void sifted() {
         joined = Math.max(joined, finished);
+        isRestored = true;
         Arrays.fill(fencedAt, current);
         save(isDurable -> {});
     }
@@ -178,7 +189,12 @@ public final class Fence {
     }
 
     private void save(Consumer<Boolean> whenSettled) {
-        Encoder out = new Encoder().u8(FORMAT).fixed64(clusterId).varint(joined).varint(finished);
+        Encoder out = new Encoder()
+                .u8(FORMAT)
+                .fixed64(clusterId)
+                .varint(joined)
+                .varint(finished)
+                .bool(isRestored);
         note.write(out.list(unheard, (run, to) -> to.fixed64(run)).toBytes(), new Batch(), whenSettled);
     }
 

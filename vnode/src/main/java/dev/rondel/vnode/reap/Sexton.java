@@ -149,7 +149,7 @@ final class Sexton {
     }
 
     void vouch(ReapRequest.Vouch request, Reply<List<ReapRequest.Known>> reply) {
-        if (fence.isBehind() || site.cluster().isFilling(site.self())) refuse(reply);
+        if (!fence.mayVouch() || site.cluster().isFilling(site.self())) refuse(reply);
         else
             attempt(
                     () -> request.keys().stream()
