@@ -21,7 +21,7 @@ final class Indexes {
     /** Each entry becomes a row that repeats the key and its bucket, and all are written in one step. */
     private static final int MAX_ROW_BYTES = 8 << 20;
 
-    private static final int ROW_OVERHEAD_BYTES = 32;
+    private static final long ROW_OVERHEAD_BYTES = 32;
 
     private static final Pattern INTEGER = Pattern.compile("(?:\\+|(-))?(?=\\d)0*+(\\d*+)");
 
