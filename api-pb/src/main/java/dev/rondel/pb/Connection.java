@@ -51,6 +51,21 @@ public final class Connection implements Closeable {
         }
     }
 
+    /** Connects and, unless {@code login} is null, starts TLS and logs in. A refusal is an {@link ErrorReplyException}. */
+    public static Connection open(InetSocketAddress node, Duration timeout, @Nullable Login login) throws IOException {
+        Connection plain = open(node, timeout);
+        if (login == null) return plain;
+        try {
+            plain.call(MessageCode.START_TLS, null, MessageCode.START_TLS);
+            Connection secured = new Connection(login.secure(plain.socket, node));
+            secured.call(MessageCode.AUTH_REQ, login.request(), MessageCode.AUTH_RESP);
+            return secured;
+        } catch (IOException e) {
+            plain.close();
+            throw e;
+        }
+    }
+
     public void ping() throws IOException {
         call(MessageCode.PING_REQ, null, MessageCode.PING_RESP);
     }

@@ -50,7 +50,11 @@ public enum MessageCode {
     TXN_STATUS_REQ(154),
     TXN_STATUS_RESP(155),
     TXN_SCAN_REQ(156),
-    TXN_SCAN_RESP(157);
+    TXN_SCAN_RESP(157),
+    AUTH_REQ(253),
+    AUTH_RESP(254),
+    /** Both the request and its answer. */
+    START_TLS(255);
 
     private static final @Nullable MessageCode[] BY_NUMBER = new MessageCode[256];
 

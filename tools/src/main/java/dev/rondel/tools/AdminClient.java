@@ -1,5 +1,9 @@
 package dev.rondel.tools;
 
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+import dev.rondel.pb.Login;
+import picocli.CommandLine.Mixin;
 import dev.rondel.config.Endpoint;
 import dev.rondel.pb.AdminResp;
 import dev.rondel.pb.Connection;
@@ -37,12 +41,19 @@ final class AdminClient implements Callable<Integer> {
     @Option(names = "--timeout", paramLabel = "SECONDS", description = "How long to wait (${DEFAULT-VALUE}).")
     int timeoutSeconds = 60;
 
+    @Mixin
+    LoginOptions loginOptions = new LoginOptions();
+
     @Parameters(paramLabel = "COMMAND", arity = "1..*", description = "One of the commands below.")
     List<String> words = new ArrayList<>();
 
     /** Runs one command over a connection of its own. */
     static AdminResp ask(Endpoint node, Duration timeout, List<String> words) throws IOException {
-        try (Connection connection = Connection.open(new InetSocketAddress(node.host(), node.port()), timeout)) {
+        return ask(node, timeout, null, words);
+    }
+
+    private static AdminResp ask(Endpoint node, Duration timeout, @Nullable Login login, List<String> words) throws IOException {
+        try (Connection connection = Connection.open(new InetSocketAddress(node.host(), node.port()), timeout, login)) {
             return connection.admin(words);
         }
     }
@@ -73,16 +84,19 @@ final class AdminClient implements Callable<Integer> {
         return 0;
     }
 
-    private AdminResp answerOf(Endpoint endpoint, List<String> asked, boolean keepTrying) throws InterruptedException {
+    private AdminResp answerOf(Endpoint endpoint, List<String> asked, boolean keepTrying) throws IOException, InterruptedException {
+        Login login = loginOptions.login();
         Duration timeout = Duration.ofSeconds(timeoutSeconds);
         long started = System.nanoTime();
         while (true) {
             boolean isLastTry = !keepTrying || System.nanoTime() - started > timeout.toNanos();
             try {
-                AdminResp answer = ask(endpoint, timeout, asked);
+                AdminResp answer = ask(endpoint, timeout, login, asked);
                 if (answer.getOk() || isLastTry) return answer;
             } catch (ErrorReplyException e) {
                 throw new CommandFailure(CommandFailure.FAILED, endpoint + " refused: " + e.getMessage());
+            } catch (SSLException e) {
+                throw new CommandFailure(CommandFailure.FAILED, "TLS with " + endpoint + " failed: " + e.getMessage());
             } catch (IOException e) {
                 if (isLastTry) throw unreachable(endpoint, e);
             }

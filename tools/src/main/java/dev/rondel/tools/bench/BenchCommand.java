@@ -1,5 +1,9 @@
 package dev.rondel.tools.bench;
 
+import javax.net.ssl.SSLException;
+import dev.rondel.tools.LoginOptions;
+import org.jspecify.annotations.Nullable;
+import dev.rondel.pb.Login;
 import com.google.protobuf.ByteString;
 import dev.rondel.config.Endpoint;
 import dev.rondel.pb.Connection;
@@ -46,13 +50,19 @@ public final class BenchCommand implements Callable<Integer> {
     @Mixin
     BenchOptions options;
 
+    @Mixin
+    LoginOptions loginOptions;
+
+    private @Nullable Login login;
+
     @Override
-    public Integer call() {
+    public Integer call() throws IOException {
         try {
             options.validate();
         } catch (IllegalArgumentException e) {
             throw new ParameterException(spec.commandLine(), e.getMessage(), e);
         }
+        login = loginOptions.login();
         try {
             Report report = measure(nodesToLoad());
             PrintWriter out = spec.commandLine().getOut();
@@ -70,7 +80,7 @@ public final class BenchCommand implements Callable<Integer> {
         try (Driver driver = new Driver(options.inFlight, progress)) {
             int connections = Objects.requireNonNullElse(options.connections, Math.max(options.inFlight, nodes.size()));
             RiakPool pool = RiakPool.connect(
-                    driver.loop(), nodes.stream().map(BenchCommand::address).toList(), connections, options.timeout);
+                    driver.loop(), nodes.stream().map(BenchCommand::address).toList(), connections, options.timeout, login);
             RiakBucket bucket = new RiakBucket(pool, options.bucketType());
             Workload workload = options.workload.create(bucket, options);
 
@@ -101,9 +111,11 @@ public final class BenchCommand implements Callable<Integer> {
         List<Endpoint> candidates = named ? options.nodes : DEV_NODES;
         List<Endpoint> answering = new ArrayList<>();
         for (Endpoint node : candidates) {
-            try (Connection connection = Connection.open(address(node), options.timeout)) {
+            try (Connection connection = Connection.open(address(node), options.timeout, login)) {
                 requireSuitableType(connection);
                 answering.add(node);
+            } catch (ErrorReplyException | SSLException e) {
+                throw new NotReadyException("cannot log in to %s: %s".formatted(node, e.getMessage()));
             } catch (IOException e) {
                 if (named) err().println("rondel bench: %s does not answer: %s".formatted(node, e));
             }

@@ -2,6 +2,7 @@ package dev.rondel.tools.bench;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rondel.pb.Login;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
 import dev.rondel.pb.Frame;
@@ -46,10 +47,11 @@ final class RiakChannel {
     private final Bootstrap bootstrap;
     private final long timeoutNanos;
     private final Queue<Call<?>> calls = new ArrayDeque<>();
+    private final CompletableFuture<Boolean> firstAttempt = new CompletableFuture<>();
     private @Nullable Channel channel;
     private boolean flushScheduled;
 
-    RiakChannel(EventLoop loop, InetSocketAddress node, Duration timeout) {
+    RiakChannel(EventLoop loop, InetSocketAddress node, Duration timeout, @Nullable Login login) {
         this.loop = loop;
         this.timeoutNanos = timeout.toNanos();
         this.bootstrap = new Bootstrap()
@@ -60,15 +62,17 @@ final class RiakChannel {
                 .handler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel opened) {
+                        if (login != null) opened.pipeline().addLast(login.handler(node));
                         opened.pipeline().addLast(new FrameDecoder(MAX_REPLY_LENGTH), new Replies());
                     }
                 });
     }
 
-    /** Returns the first attempt to connect. */
-    ChannelFuture start() {
+    /** Returns the end of the first attempt to connect and log in, whatever its outcome. */
+    CompletableFuture<Boolean> start() {
         loop.scheduleWithFixedDelay(this::dropIfSilent, TICK_MILLIS, TICK_MILLIS, TimeUnit.MILLISECONDS);
-        return connect();
+        connect();
+        return firstAttempt.completeOnTimeout(false, timeoutNanos, TimeUnit.NANOSECONDS);
     }
 
     boolean isOpen() {
@@ -95,13 +99,12 @@ final class RiakChannel {
         if (channel != null) channel.flush();
     }
 
-    private ChannelFuture connect() {
-        ChannelFuture attempt = bootstrap.connect();
-        attempt.channel().closeFuture().addListener(closed -> {
+    private void connect() {
+        bootstrap.connect().channel().closeFuture().addListener(closed -> {
+            firstAttempt.complete(false);
             abandon("connection lost");
             if (!loop.isShuttingDown()) loop.schedule(this::connect, TICK_MILLIS, TimeUnit.MILLISECONDS);
         });
-        return attempt;
     }
 
     private void dropIfSilent() {
@@ -122,6 +125,7 @@ final class RiakChannel {
         @Override
         public void channelActive(ChannelHandlerContext context) {
             channel = context.channel();
+            firstAttempt.complete(true);
         }
 
         @Override

@@ -1,5 +1,6 @@
 package dev.rondel.tools.bench;
 
+import dev.rondel.pb.Login;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
 import dev.rondel.pb.MessageCode;
@@ -27,10 +28,14 @@ public final class RiakPool {
 
     /** Returns once every connection has been tried. Those that failed, or later do, keep trying. */
     public static RiakPool connect(EventLoop loop, List<InetSocketAddress> nodes, int connections, Duration timeout) {
+        return connect(loop, nodes, connections, timeout, null);
+    }
+
+    static RiakPool connect(EventLoop loop, List<InetSocketAddress> nodes, int connections, Duration timeout, @Nullable Login login) {
         List<RiakChannel> channels = IntStream.range(0, connections)
-                .mapToObj(i -> new RiakChannel(loop, nodes.get(i % nodes.size()), timeout))
+                .mapToObj(i -> new RiakChannel(loop, nodes.get(i % nodes.size()), timeout, login))
                 .toList();
-        channels.stream().map(RiakChannel::start).toList().forEach(attempt -> attempt.awaitUninterruptibly());
+        channels.stream().map(RiakChannel::start).toList().forEach(CompletableFuture::join);
         return new RiakPool(channels);
     }
 
