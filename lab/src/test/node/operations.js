@@ -45,6 +45,28 @@ const operations = {
     assert.deepEqual(found.getIndex('age_int').map(Number), [42]);
   },
 
+  async 'queries indexes in pages, and lists keys and buckets'(riak) {
+    const bucket = { ...newBucket('plain'), stream: false };
+    const names = ['ann', 'bob', 'cy'];
+    for (const [rank, key] of names.entries()) {
+      const value = new RiakObject().setValue(key).addToIndex('rank_int', 1 - rank);
+      await riak.storeValue({ bucketType: bucket.bucketType, bucket: bucket.bucket, key, value });
+    }
+    // A query asks one replica, which the last write may reach a moment after it is acknowledged.
+    const count = (length) => (reply) => reply.values.length === length;
+    const ranks = { ...bucket, indexName: 'rank_int', rangeStart: -5, rangeEnd: 5, returnKeyAndIndex: true };
+    const all = await eventually(() => riak.secondaryIndexQuery(ranks), count(3));
+    assert.deepEqual(all.values.map((hit) => `${hit.indexKey}${hit.objectKey}`), ['-1cy', '0bob', '1ann']);
+    const page = await riak.secondaryIndexQuery({ ...ranks, rangeStart: 0, maxResults: 1 });
+    const rest = await riak.secondaryIndexQuery({ ...ranks, continuation: page.continuation });
+    assert.deepEqual([...page.values, ...rest.values], all.values.slice(1));
+
+    const listed = await eventually(() => riak.listKeys(bucket), (reply) => reply.keys.length === 3);
+    assert.deepEqual(listed.keys, names);
+    const { buckets } = await riak.listBuckets({ bucketType: 'plain', stream: false });
+    assert.ok(buckets.includes(bucket.bucket));
+  },
+
   async 'keeps concurrent writes as siblings until one covers them'(riak) {
     const key = newKey('plain');
     await riak.storeValue({ ...key, value: 'a' });

@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @ExtendWith(SharedCluster.class)
 @ParameterizedClass
 @EnumSource(Stage.class)
-class JavaClientIT implements JavaObjects, JavaDataTypes {
+class JavaClientIT implements JavaObjects, JavaDataTypes, JavaQueries {
     private static Cluster cluster;
     private static RiakClient client;
 
@@ -35,6 +35,11 @@ class JavaClientIT implements JavaObjects, JavaDataTypes {
     @AfterAll
     static void disconnect() throws Exception {
         client.shutdown().get();
+    }
+
+    @Override
+    public int nodesUp() {
+        return stage == Stage.ONE_KILLED ? 2 : 3;
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.rondel.pb.DtUpdateReq;
 import dev.rondel.pb.MessageCode;
 import dev.rondel.pb.RpbCounterGetReq;
 import dev.rondel.pb.RpbCounterUpdateReq;
+import dev.rondel.pb.RpbCoverageReq;
 import dev.rondel.pb.RpbDelReq;
 import dev.rondel.pb.RpbGetBucketKeyPreflistReq;
 import dev.rondel.pb.RpbGetBucketReq;
@@ -16,6 +17,9 @@ import dev.rondel.pb.RpbGetBucketTypeReq;
 import dev.rondel.pb.RpbGetClientIdResp;
 import dev.rondel.pb.RpbGetReq;
 import dev.rondel.pb.RpbGetServerInfoResp;
+import dev.rondel.pb.RpbIndexReq;
+import dev.rondel.pb.RpbListBucketsReq;
+import dev.rondel.pb.RpbListKeysReq;
 import dev.rondel.pb.RpbPutReq;
 import dev.rondel.pb.RpbResetBucketReq;
 import dev.rondel.pb.RpbSetBucketReq;
@@ -43,6 +47,7 @@ final class Dispatcher {
     private final Admin admin;
     private final ObjectCalls objects;
     private final DataTypeCalls dataTypes;
+    private final QueryCalls queries;
     private final PropertyCalls properties;
     private final TransactionCalls transactions;
     private ByteString clientId = ByteString.copyFrom(new byte[Integer.BYTES]);
@@ -52,6 +57,7 @@ final class Dispatcher {
         this.admin = admin;
         this.objects = new ObjectCalls(service);
         this.dataTypes = new DataTypeCalls(service);
+        this.queries = new QueryCalls(service);
         this.properties = new PropertyCalls(service);
         this.transactions = new TransactionCalls(service);
     }
@@ -87,6 +93,11 @@ final class Dispatcher {
                 properties.getType(body.as(RpbGetBucketTypeReq.parser(), RpbGetBucketTypeReq::getDescriptor));
             case SET_BUCKET_TYPE_REQ ->
                 properties.setType(body.as(RpbSetBucketTypeReq.parser(), RpbSetBucketTypeReq::getDescriptor));
+            case LIST_BUCKETS_REQ ->
+                queries.buckets(body.as(RpbListBucketsReq.parser(), RpbListBucketsReq::getDescriptor));
+            case LIST_KEYS_REQ -> queries.keys(body.as(RpbListKeysReq.parser(), RpbListKeysReq::getDescriptor));
+            case INDEX_REQ -> queries.index(body.as(RpbIndexReq.parser(), RpbIndexReq::getDescriptor));
+            case COVERAGE_REQ -> queries.coverage(body.as(RpbCoverageReq.parser(), RpbCoverageReq::getDescriptor));
             case PING_REQ -> Work.answering(PbAnswer.empty(MessageCode.PING_RESP));
             case GET_SERVER_INFO_REQ -> Work.local(this::serverInfo);
             case GET_CLIENT_ID_REQ -> Work.local(this::clientId);
@@ -99,11 +110,8 @@ final class Dispatcher {
 
     private static RequestException refusalOf(int code) {
         return switch (code) {
-            case 15, 17 -> Errors.unsupported(Unsupported.LISTING);
             case 23 -> Errors.unsupported(Unsupported.MAP_REDUCE);
-            case 25 -> Errors.unsupported(Unsupported.INDEX_QUERY);
             case 27, 54, 56, 57, 58, 60 -> Errors.unsupported(Unsupported.SEARCH);
-            case 70 -> Errors.unsupported(Unsupported.COVERAGE);
             case 90, 92, 94, 96, 98, 100, 104 -> Errors.unsupported(Unsupported.TIME_SERIES);
             case 255 -> RequestException.invalid("Security not enabled; STARTTLS not allowed.");
             default -> RequestException.invalid("Unknown message code: " + code);

@@ -5,10 +5,7 @@ public enum Unsupported {
     MAP_REDUCE("MapReduce"),
     SEARCH("Search"),
     TIME_SERIES("Time series"),
-    LINK_WALKING("Link walking"),
-    LISTING("Listing buckets or keys"),
-    INDEX_QUERY("Querying secondary indexes"),
-    COVERAGE("Coverage planning");
+    LINK_WALKING("Link walking");
 
     private final String title;
 

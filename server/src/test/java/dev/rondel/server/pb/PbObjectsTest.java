@@ -290,7 +290,6 @@ class PbObjectsTest extends PbFixture {
     @Test
     void namesWhatIsNotSupported() {
         Map<Integer, String> refusals = Map.of(
-                17, "Listing buckets or keys is not supported",
                 23, "MapReduce is not supported",
                 27, "Search is not supported",
                 255, "Security not enabled; STARTTLS not allowed.",
