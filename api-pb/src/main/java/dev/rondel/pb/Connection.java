@@ -175,7 +175,15 @@ public final class Connection implements Closeable {
 
     /** Runs the command made of the words that follow {@code rondel admin}. */
     public AdminResp admin(List<String> words) throws IOException {
-        var request = AdminReq.newBuilder().addAllWords(words).build();
+        return admin(AdminReq.newBuilder().addAllWords(words).build());
+    }
+
+    /** Runs one step of a backup, restore or repair. */
+    public AdminResp step(ByteString step) throws IOException {
+        return admin(AdminReq.newBuilder().setStep(step).build());
+    }
+
+    private AdminResp admin(AdminReq request) throws IOException {
         return call(MessageCode.ADMIN_REQ, request, MessageCode.ADMIN_RESP).parse(AdminResp.parser());
     }
 

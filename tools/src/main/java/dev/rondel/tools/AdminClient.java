@@ -1,14 +1,12 @@
 package dev.rondel.tools;
 
-import javax.net.ssl.SSLException;
-import org.jspecify.annotations.Nullable;
-import dev.rondel.pb.Login;
-import picocli.CommandLine.Mixin;
 import dev.rondel.config.Endpoint;
 import dev.rondel.pb.AdminResp;
 import dev.rondel.pb.Connection;
 import dev.rondel.pb.ErrorReplyException;
+import dev.rondel.pb.Login;
 import dev.rondel.server.admin.AdminCommand;
+import dev.rondel.server.backup.Remote;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
@@ -16,8 +14,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -52,7 +54,8 @@ final class AdminClient implements Callable<Integer> {
         return ask(node, timeout, null, words);
     }
 
-    private static AdminResp ask(Endpoint node, Duration timeout, @Nullable Login login, List<String> words) throws IOException {
+    private static AdminResp ask(Endpoint node, Duration timeout, @Nullable Login login, List<String> words)
+            throws IOException {
         try (Connection connection = Connection.open(new InetSocketAddress(node.host(), node.port()), timeout, login)) {
             return connection.admin(words);
         }
@@ -64,7 +67,10 @@ final class AdminClient implements Callable<Integer> {
         if (endpoint == null) throw mistake("--node takes HOST:PBPORT, such as 127.0.0.1:8087, not '" + node + "'");
         if (timeoutSeconds < 1 || timeoutSeconds > 86_400) throw mistake("--timeout takes 1 to 86400 seconds");
         if (command() == AdminCommand.DATASET_EXPORT) return export(endpoint);
-        AdminResp answer = answerOf(endpoint, words, command() == AdminCommand.WAIT_FOR_SERVICE);
+        AdminResp answer = switch (command()) {
+            case BACKUP, BACKUP_VERIFY, RESTORE, REPAIR -> carryOut(endpoint);
+            default -> answerOf(endpoint, words, command() == AdminCommand.WAIT_FOR_SERVICE);
+        };
         var commandLine = spec.commandLine();
         // A refusal is an error, but ringready's FALSE is an answer.
         boolean isError = !answer.getOk() && !json && command() != AdminCommand.RINGREADY;
@@ -84,7 +90,37 @@ final class AdminClient implements Callable<Integer> {
         return 0;
     }
 
-    private AdminResp answerOf(Endpoint endpoint, List<String> asked, boolean keepTrying) throws IOException, InterruptedException {
+    private AdminResp carryOut(Endpoint endpoint) throws IOException {
+        Procedures procedures = new Procedures(spec.commandLine().getErr());
+        List<String> args = command().argumentsIn(words);
+        try {
+            if (command() == AdminCommand.BACKUP_VERIFY) return procedures.verify(args);
+            try (Connection connection = connect(endpoint)) {
+                Remote remote = Procedures.over(connection, cause -> unreachable(endpoint, cause));
+                return switch (command()) {
+                    case BACKUP -> procedures.backup(remote, args);
+                    case RESTORE -> procedures.restore(remote, args);
+                    default -> procedures.repair(remote);
+                };
+            }
+        } catch (IOException e) {
+            if (!json) throw e;
+            return Procedures.answer(false, List.of(), Map.of("error", String.valueOf(e.getMessage())));
+        }
+    }
+
+    private Connection connect(Endpoint endpoint) throws IOException {
+        Login login = loginOptions.login();
+        try {
+            return Connection.open(
+                    new InetSocketAddress(endpoint.host(), endpoint.port()), Duration.ofSeconds(timeoutSeconds), login);
+        } catch (IOException e) {
+            throw unreachable(endpoint, e);
+        }
+    }
+
+    private AdminResp answerOf(Endpoint endpoint, List<String> asked, boolean keepTrying)
+            throws IOException, InterruptedException {
         Login login = loginOptions.login();
         Duration timeout = Duration.ofSeconds(timeoutSeconds);
         long started = System.nanoTime();
