@@ -210,6 +210,6 @@ class TransactionsIT {
                 "bench transfer --operations 100 --keys 10 --in-flight 8 --warm-up 0 --nodes " + cluster.pbEndpoints();
 
         assertThat(Child.run(Checkout.rondel(arguments.split(" ", -1)), cluster.directory()))
-                .contains("passed: 10 of 10");
+                .contains("fewest commits of a client", "passed: 10 of 10");
     }
 }

@@ -9,6 +9,7 @@ import dev.rondel.config.Endpoint;
 import dev.rondel.pb.Connection;
 import dev.rondel.pb.ErrorReplyException;
 import dev.rondel.pb.RpbGetBucketTypeReq;
+import dev.rondel.pb.TxnScanReq;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.net.InetSocketAddress;
@@ -90,6 +91,7 @@ public final class BenchCommand implements Callable<Integer> {
                         .formatted(preload.failed(), preload.steps(), String.join("; ", preload.reasons())));
             }
             driver.run("warm-up", workload::next, Limit.of(options.warmUp));
+            workload.resetFigures();
             Measurement run = driver.run(options.workload.toString(), workload::next, options.limit());
             Verdict check = driver.check(workload, options.timeout);
             return new Report(
@@ -99,6 +101,7 @@ public final class BenchCommand implements Callable<Integer> {
                     Math.min(connections, nodes.size()),
                     options.inFlight,
                     run,
+                    workload.figures(),
                     check);
         } finally {
             progress.erase();
@@ -131,11 +134,21 @@ public final class BenchCommand implements Callable<Integer> {
     private void requireSuitableType(Connection connection) throws IOException, NotReadyException {
         String type = options.bucketType();
         String needed = options.workload.datatype;
-        String remedy = "; use --type to name an active one with " + describe(needed);
+        boolean transacts = options.workload == WorkloadKind.TRANSFER;
+        String remedy = "; use --type to name an active %sone with %s"
+                .formatted(transacts ? "transactional " : "", describe(needed));
         try {
             var request = RpbGetBucketTypeReq.newBuilder().setType(ByteString.copyFromUtf8(type));
             String datatype =
                     connection.typeProps(request.build()).getDatatype().toStringUtf8();
+            if (transacts) {
+                // Riak's properties do not tell of transactions, but a type without them refuses a scan.
+                connection.scan(TxnScanReq.newBuilder()
+                        .setType(request.getType())
+                        .setBucket(ByteString.copyFromUtf8("bench"))
+                        .setMaxResults(1)
+                        .build());
+            }
             if (!datatype.equals(needed))
                 throw new NotReadyException("bucket type '%s' has %s".formatted(type, describe(datatype)) + remedy);
         } catch (ErrorReplyException e) {

@@ -10,7 +10,15 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** The result of {@code rondel bench}, for people and for programs. */
-record Report(String workload, String type, String bucket, int nodes, int inFlight, Measurement run, Verdict check) {
+record Report(
+        String workload,
+        String type,
+        String bucket,
+        int nodes,
+        int inFlight,
+        Measurement run,
+        Map<String, Long> figures,
+        Verdict check) {
     /** A run in which nothing succeeded has nothing to lose, but shows nothing either. */
     boolean passed() {
         return check.passed() && run.succeeded() > 0;
@@ -27,6 +35,7 @@ record Report(String workload, String type, String bucket, int nodes, int inFlig
                 percentiles().entrySet().stream()
                         .map(entry -> String.format(Locale.ROOT, "%s %.2f", entry.getKey(), entry.getValue()))
                         .collect(Collectors.joining("   "))));
+        figures.forEach((name, count) -> lines.add(line("", "%,d %s", count, name.replace('_', ' '))));
         lines.add(line("errors", "%,d", run.failed()));
         run.errors().forEach((kind, count) -> lines.add(line("", "%,d %s", count, kind)));
         lines.add(line(
@@ -52,6 +61,7 @@ record Report(String workload, String type, String bucket, int nodes, int inFlig
                 .put("seconds", run.seconds())
                 .put("operations", run.succeeded())
                 .put("operations_per_second", run.perSecond());
+        figures.forEach(json::put);
         percentiles().forEach(json.putObject("latency_ms")::put);
         run.errors().forEach(json.putObject("errors")::put);
         ObjectNode verdict = json.putObject("check")
