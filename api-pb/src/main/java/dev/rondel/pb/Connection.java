@@ -30,10 +30,11 @@ public final class Connection implements Closeable {
     private final DataInputStream in;
     private final DataOutputStream out;
 
-    private Connection(Socket socket) throws IOException {
+    /** {@code streams} is the socket or TLS over it. Only the socket is closed, as TLS would wait for a stuck writer. */
+    private Connection(Socket socket, Socket streams) throws IOException {
         this.socket = socket;
-        this.in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
-        this.out = new DataOutputStream(new BufferedOutputStream(socket.getOutputStream()));
+        this.in = new DataInputStream(new BufferedInputStream(streams.getInputStream()));
+        this.out = new DataOutputStream(new BufferedOutputStream(streams.getOutputStream()));
     }
 
     /** Connects. {@code timeout} bounds that and each later wait for the server; zero means no bound. */
@@ -44,7 +45,7 @@ public final class Connection implements Closeable {
             socket.setTcpNoDelay(true);
             socket.setSoTimeout(millis);
             socket.connect(node, millis);
-            return new Connection(socket);
+            return new Connection(socket, socket);
         } catch (IOException e) {
             socket.close();
             throw e;
@@ -57,7 +58,7 @@ public final class Connection implements Closeable {
         if (login == null) return plain;
         try {
             plain.call(MessageCode.START_TLS, null, MessageCode.START_TLS);
-            Connection secured = new Connection(login.secure(plain.socket, node));
+            Connection secured = new Connection(plain.socket, login.secure(plain.socket, node));
             secured.call(MessageCode.AUTH_REQ, login.request(), MessageCode.AUTH_RESP);
             return secured;
         } catch (IOException e) {
@@ -201,6 +202,7 @@ public final class Connection implements Closeable {
     private Frame call(MessageCode code, @Nullable MessageLite request, MessageCode replyCode) throws IOException {
         try {
             send(code, request);
+            flush();
             return receive().expect(replyCode);
         } catch (ErrorReplyException e) {
             throw e;
@@ -213,14 +215,24 @@ public final class Connection implements Closeable {
         }
     }
 
-    private void send(MessageCode code, @Nullable MessageLite request) throws IOException {
+    /** Queues a request. With {@link #flush} on one thread and {@link #receive} on another, this pipelines. */
+    public void send(MessageCode code, @Nullable MessageLite request) throws IOException {
         out.writeInt(request == null ? 1 : 1 + request.getSerializedSize());
         out.writeByte(code.number());
         if (request != null) request.writeTo(out);
+    }
+
+    public void flush() throws IOException {
         out.flush();
     }
 
-    private Frame receive() throws IOException {
+    /** Bounds each later wait for the server; zero means no bound. */
+    public void setTimeout(Duration timeout) throws IOException {
+        socket.setSoTimeout(Math.toIntExact(timeout.toMillis()));
+    }
+
+    /** The next frame, whatever its code. */
+    public Frame receive() throws IOException {
         byte[] body = new byte[FrameLengthException.checkedBodySize(in.readInt(), MAX_REPLY_LENGTH)];
         int code = in.readUnsignedByte();
         in.readFully(body);

@@ -61,6 +61,8 @@ public enum MessageCode {
     TXN_STATUS_RESP(155),
     TXN_SCAN_REQ(156),
     TXN_SCAN_RESP(157),
+    RING_REQ(170),
+    RING_RESP(171),
     AUTH_REQ(253),
     AUTH_RESP(254),
     /** Both the request and its answer. */

@@ -98,6 +98,7 @@ final class Dispatcher {
             case LIST_KEYS_REQ -> queries.keys(body.as(RpbListKeysReq.parser(), RpbListKeysReq::getDescriptor));
             case INDEX_REQ -> queries.index(body.as(RpbIndexReq.parser(), RpbIndexReq::getDescriptor));
             case COVERAGE_REQ -> queries.coverage(body.as(RpbCoverageReq.parser(), RpbCoverageReq::getDescriptor));
+            case RING_REQ -> RingCall.of(service);
             case PING_REQ -> Work.answering(PbAnswer.empty(MessageCode.PING_RESP));
             case GET_SERVER_INFO_REQ -> Work.local(this::serverInfo);
             case GET_CLIENT_ID_REQ -> Work.local(this::clientId);

@@ -2,8 +2,10 @@ package dev.rondel.server.service;
 
 import dev.rondel.config.BucketId;
 import dev.rondel.config.BucketProps;
+import dev.rondel.config.Endpoint;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.ring.Cluster;
+import dev.rondel.ring.ClusterState;
 import dev.rondel.ring.Loop;
 import dev.rondel.ring.Member;
 import dev.rondel.ring.NodeId;
@@ -17,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -97,6 +100,17 @@ public final class Service {
 
     public NodeId node() {
         return cluster.self();
+    }
+
+    public ClusterState clusterState() {
+        return cluster.state();
+    }
+
+    /** The members' Protocol Buffers addresses, as far as they are known. */
+    public CompletableFuture<Map<NodeId, Endpoint>> addresses() {
+        CompletableFuture<Map<NodeId, Endpoint>> found = new CompletableFuture<>();
+        database.queries().addresses(found::complete);
+        return found;
     }
 
     /** For a write that names no key. */

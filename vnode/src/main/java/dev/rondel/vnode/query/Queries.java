@@ -3,6 +3,7 @@ package dev.rondel.vnode.query;
 import dev.rondel.config.BucketId;
 import dev.rondel.config.BucketProps;
 import dev.rondel.config.Endpoint;
+import dev.rondel.ring.NodeId;
 import dev.rondel.storage.DamagedException;
 import dev.rondel.vnode.Counts;
 import dev.rondel.vnode.Failure;
@@ -12,6 +13,8 @@ import dev.rondel.vnode.local.Hints;
 import dev.rondel.vnode.local.Site;
 import dev.rondel.vnode.local.Values;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +28,7 @@ public final class Queries {
     private final Values values;
     private final Calls<Queries> calls;
     private final Laggards laggards;
+    private final Addresses addresses;
     private final Rebuild rebuild;
 
     /** It must be made before the cluster starts, and before any value is written. */
@@ -33,6 +37,7 @@ public final class Queries {
         this.values = values;
         calls = new Calls<>(site, CHANNEL, Inquiry::decode, partition -> this);
         laggards = new Laggards(site, hints, calls);
+        addresses = new Addresses(site, calls);
         Indexer indexer = new Indexer(site, values);
         values.follow(indexer);
         rebuild = new Rebuild(site, values, indexer);
@@ -47,6 +52,11 @@ public final class Queries {
 
     public void plan(Coverage.Order order, Reply<List<Coverage.Stop>> reply) {
         new Coverage(this, order, reply).plan();
+    }
+
+    /** Gives the Protocol Buffers address of each member that has told this node its own. */
+    public void addresses(Consumer<Map<NodeId, Endpoint>> then) {
+        addresses.find(then);
     }
 
     Site site() {
