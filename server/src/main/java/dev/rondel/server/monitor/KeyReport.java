@@ -1,16 +1,11 @@
 package dev.rondel.server.monitor;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.rondel.config.BucketProps;
 import dev.rondel.config.DataType;
 import dev.rondel.crdt.Dot;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.vnode.Content;
-import dev.rondel.vnode.StoredObject;
 import dev.rondel.vnode.protocol.Inspector;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -25,14 +20,7 @@ final class KeyReport {
 
     static Map<String, Object> of(BucketProps props, List<Inspector.Place> places) {
         Map<Dot, Content> siblings = new LinkedHashMap<>();
-        Map<Dot, List<String>> holders = new HashMap<>();
-        for (Inspector.Place place : places) {
-            for (StoredObject.Sibling sibling : place.siblings()) {
-                siblings.put(sibling.dot(), sibling.content());
-                holders.computeIfAbsent(sibling.dot(), unused -> new ArrayList<>())
-                        .add(place.node().toString());
-            }
-        }
+        for (Inspector.Place place : places) place.siblings().forEach(held -> siblings.put(held.dot(), held.content()));
         DataType type = props.dataType();
         return Map.of(
                 "datatype", type == null ? "" : type.word(),
@@ -40,7 +28,7 @@ final class KeyReport {
                 "replicas", places.stream().map(KeyReport::replica).toList(),
                 "siblings",
                         siblings.entrySet().stream()
-                                .map(each -> sibling(each.getValue(), requireNonNull(holders.get(each.getKey()))))
+                                .map(each -> sibling(each.getKey(), each.getValue(), places))
                                 .toList());
     }
 
@@ -50,10 +38,14 @@ final class KeyReport {
                 "partition", place.partition(),
                 "primary", place.isPrimary(),
                 "state", place.state().name().toLowerCase(Locale.ROOT),
-                "bytes", place.bytes());
+                "bytes", place.summary().tally().bytes());
     }
 
-    private static Map<String, Object> sibling(Content content, List<String> holders) {
+    private static Map<String, Object> sibling(Dot dot, Content content, List<Inspector.Place> places) {
+        List<String> holders = places.stream()
+                .filter(place -> place.holds(dot))
+                .map(place -> place.node().toString())
+                .toList();
         Bytes value = content.value();
         return Map.of(
                 "preview",
@@ -64,6 +56,7 @@ final class KeyReport {
                         Objects.requireNonNullElse(content.contentType(), Bytes.EMPTY)
                                 .toUtf8(),
                 "deleted", content.deleted(),
+                "replaced", places.stream().anyMatch(place -> place.hasReplaced(dot)),
                 "time", content.modifiedMicros(),
                 "held_by", holders);
     }

@@ -1,12 +1,16 @@
 import { byId, colour, count, getJson, html, note, pill, show, swatch, table } from './dom.js';
-import { startInspector } from './key.js';
+import { inspectAgain, startInspector } from './key.js';
 import { Plot } from './plot.js';
 import { ring } from './ring.js';
 
 const POLL_MILLIS = 1000;
 const KINDS = ['', '_counter', '_set', '_gset', '_hll', '_map'];
 
-const duration = (micros) => (micros < 1000 ? `${count(micros)} µs` : `${+(micros / 1000).toPrecision(3)} ms`);
+function duration(micros) {
+  const [unit, size] = [['s', 1e6], ['ms', 1e3]].find(([, least]) => micros >= least) ?? ['µs', 1];
+  return `${+(micros / size).toPrecision(3)} ${unit}`;
+}
+
 const throughput = new Plot('throughput', [['Reads', 'reads'], ['Writes', 'writes']], count);
 const latency = new Plot('latency', [
   ['Read median', 'reads'], ['Read p99', 'reads tail'], ['Write median', 'writes'], ['Write p99', 'writes tail'],
@@ -37,7 +41,10 @@ function draw(now) {
   show('transfers', ...transfers(now));
   show('types', types(now));
   show('type-names', ...now.types.map((type) => html('option', { value: type.name })));
+  // A node has come or gone, or a handoff has begun or ended. Asking every second would move large values needlessly.
+  if (previous && JSON.stringify(now.members) !== JSON.stringify(previous.members)) inspectAgain();
   plot(now);
+  previous = now;
 }
 
 function verdict(mood, text) {
@@ -103,7 +110,6 @@ function plot(now) {
     latency.clear();
   }
   latency.add(now.millis, ['get', 'put'].flatMap((op) => ['median', '99'].map((rank) => now.stats[`node_${op}_fsm_time_${rank}`])));
-  previous = now;
 }
 
 startInspector();

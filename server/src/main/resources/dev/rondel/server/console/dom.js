@@ -31,11 +31,11 @@ export function show(id, ...children) {
 
 export const count = (number) => Math.round(number).toLocaleString('en');
 
-const HUES = [217, 275, 186, 325, 245, 200, 298, 165];
+// Green, amber and red are kept for health.
+const COLOURS = ['#3f7fe8', '#a56de2', '#2cb8c9', '#e868a8', '#8794ad', '#4b47b8', '#9ccbf5', '#8f3a78', '#1d6f82', '#d9b8f0'];
 
-/** The colour of the member at this position. Green, amber and red are kept for health. */
-export const colour = (position) =>
-  `hsl(${HUES[position % HUES.length]} 75% ${[56, 40, 72][Math.floor(position / HUES.length) % 3]}%)`;
+/** The colour of the member at this position. */
+export const colour = (position) => COLOURS[position % COLOURS.length];
 
 export const swatch = (fill) =>
   svg('svg', { class: 'swatch', viewBox: '0 0 10 10' }, svg('rect', { width: 10, height: 10, rx: 3, fill }));
@@ -43,8 +43,9 @@ export const swatch = (fill) =>
 export async function getJson(path) {
   // From the origin, as fetch refuses a path relative to an address that holds a password.
   const response = await fetch(location.origin + path, { signal: AbortSignal.timeout(10_000) });
-  if (!response.ok) throw new Error(`${response.status}: ${await response.text()}`);
-  return response.text().then((text) => JSON.parse(text, exactly));
+  const text = await response.text();
+  if (!response.ok) throw new Error(`${response.status}: ${text}`, { cause: response.status });
+  return JSON.parse(text, exactly);
 }
 
 /** A counter may be too large for a JavaScript number. */

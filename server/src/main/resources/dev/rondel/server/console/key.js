@@ -7,22 +7,28 @@ const MOODS = { current: 'good', reachable: 'good', behind: 'warn', silent: 'bad
 
 let lookups = 0;
 
-/** The key is kept after the # of the address, so that it can be linked to. */
 export function startInspector() {
-  const form = byId('lookup');
-  const follow = () => {
-    const asked = new URLSearchParams(location.hash.slice(1));
-    if (!NAMES.every((name) => asked.get(name))) return;
-    for (const name of NAMES) form.elements[name].value = asked.get(name);
-    inspect(NAMES.map((name) => encodeURIComponent(asked.get(name))));
-  };
-  form.addEventListener('submit', (event) => {
+  byId('lookup').addEventListener('submit', (event) => {
     event.preventDefault();
-    history.pushState(null, '', `#${new URLSearchParams(new FormData(form))}`);
-    follow();
+    history.pushState(null, '', `#${new URLSearchParams(new FormData(event.target))}`);
+    inspectAgain();
   });
-  addEventListener('hashchange', follow);
-  follow();
+  addEventListener('hashchange', followLink);
+  followLink();
+}
+
+export function inspectAgain() {
+  if (asked().every(Boolean)) inspect(asked().map(encodeURIComponent));
+}
+
+/** The key is kept after the # of the address, so that it can be linked to. */
+const asked = () => NAMES.map((name) => new URLSearchParams(location.hash.slice(1)).get(name));
+
+function followLink() {
+  asked().forEach((text, i) => {
+    if (text) byId('lookup').elements[NAMES[i]].value = text;
+  });
+  inspectAgain();
 }
 
 async function inspect([type, bucket, key]) {
@@ -30,18 +36,19 @@ async function inspect([type, bucket, key]) {
   const parts = [];
   try {
     const report = await getJson(`/console/key?type=${type}&bucket=${bucket}&key=${key}`);
-    parts.push(heading('Replicas'), replicas(report));
+    parts.push(heading('Replicas', html('small', {}, `at ${new Date().toLocaleTimeString()}`)), replicas(report));
+    const live = report.siblings.filter((sibling) => !sibling.replaced).length;
     const path = `/types/${type}/buckets/${bucket}`;
     if (report.transactional) parts.push(heading('Versions'), await versions(path, key));
     else if (report.datatype) parts.push(heading('Value'), await value(path, key, report.datatype));
-    else parts.push(heading(report.siblings.length > 1 ? `${report.siblings.length} siblings` : 'Value'), siblings(report));
+    else parts.push(heading(live > 1 ? `${live} siblings` : 'Value'), siblings(report));
   } catch (error) {
-    parts.push(html('p', { class: 'error' }, error.message));
+    parts.push(error.cause === 404 ? note('The key has no value.') : html('p', { class: 'error' }, error.message));
   }
   if (lookup === lookups) show('key', ...parts);
 }
 
-const heading = (text) => html('h3', {}, text);
+const heading = (...children) => html('h3', {}, children);
 
 const code = (text) => html('pre', {}, text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS)}…` : text);
 
@@ -59,7 +66,10 @@ const replicas = (report) =>
 function siblings(report) {
   if (!report.siblings.length) return note('No replica that answered holds an object.');
   return table(['Value', 'Content type', 'Written (UTC)', 'Held by'], report.siblings.map((sibling) => [
-    sibling.deleted ? pill('', 'deleted') : code(sibling.preview + (sibling.cut ? `… (${count(sibling.bytes)} B)` : '')),
+    [
+      sibling.deleted ? pill('', 'deleted') : code(sibling.preview + (sibling.cut ? `… (${count(sibling.bytes)} B)` : '')),
+      sibling.replaced ? pill('warn', 'replaced on another replica') : '',
+    ],
     sibling.content_type,
     when(sibling.time),
     sibling.held_by.map((node) => html('div', {}, node)),

@@ -45,5 +45,5 @@ export class Plot {
 /** A round number, with a whole half, that is at least this one. */
 function ceiling(value) {
   const power = 10 ** Math.floor(Math.log10(Math.max(value, 10)));
-  return power * [1, 2, 3, 4, 6, 8, 10].find((factor) => factor * power >= value);
+  return power * [1, 1.2, 1.6, 2, 3, 4, 6, 8, 10].find((factor) => factor * power >= value);
 }

@@ -1,5 +1,7 @@
 package dev.rondel.vnode.protocol;
 
+import dev.rondel.crdt.Dot;
+import dev.rondel.crdt.Summary;
 import dev.rondel.ring.NodeId;
 import dev.rondel.vnode.Content;
 import dev.rondel.vnode.Reply;
@@ -41,8 +43,17 @@ public final class Inspector {
             NodeId node,
             boolean isPrimary,
             State state,
-            long bytes,
-            List<StoredObject.Sibling> siblings) {}
+            Summary summary,
+            List<StoredObject.Sibling> siblings) {
+        public boolean holds(Dot dot) {
+            return siblings.stream().anyMatch(held -> held.dot().equals(dot));
+        }
+
+        /** Whether this replica has seen the write and has since dropped it for a later one. */
+        public boolean hasReplaced(Dot dot) {
+            return summary.context().contains(dot) && !holds(dot);
+        }
+    }
 
     private record Target(ValueId id, NodeId node) {}
 
@@ -96,7 +107,7 @@ public final class Inspector {
                 target.node(),
                 site.keepers(id).contains(target.node()),
                 stateOf(target, copy, answers),
-                copy.summary().tally().bytes(),
+                copy.summary(),
                 siblings);
     }
 
