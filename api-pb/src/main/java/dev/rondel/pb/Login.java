@@ -74,7 +74,8 @@ public final class Login {
     }
 
     Socket secure(Socket plain, InetSocketAddress node) throws IOException {
-        var secured = (SSLSocket) tls.getSocketFactory().createSocket(plain, node.getHostString(), node.getPort(), true);
+        var secured =
+                (SSLSocket) tls.getSocketFactory().createSocket(plain, node.getHostString(), node.getPort(), true);
         secured.setSSLParameters(checkingHost(secured.getSSLParameters()));
         secured.startHandshake();
         return secured;
