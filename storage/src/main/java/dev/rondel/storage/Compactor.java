@@ -134,7 +134,8 @@ final class Compactor {
             try (SegmentScan scan = new SegmentScan(segment)) {
                 summary = scan.summary();
                 if (scan.damageEnd() > 0) {
-                    LOG.error("{} has unreadable records; its live objects will be moved", segment.path);
+                    if (!segment.damaged)
+                        LOG.error("{} has unreadable records; its live objects will be moved", segment.path);
                     segment.damaged = true;
                     lastWithGaps = Math.max(lastWithGaps, segment.id);
                 }

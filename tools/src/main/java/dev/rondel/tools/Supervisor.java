@@ -61,19 +61,23 @@ final class Supervisor {
             Child dead = deaths.poll(POLL_MILLIS, TimeUnit.MILLISECONDS);
             if (dead != null) down.add(dead.node);
             // Ctrl-C reaches the nodes as it reaches us, so their end may be seen first.
-            if (dead != null && !stopping && dead.process.exitValue() != 130) {
+            if (dead != null && !stopping && dead.process.exitValue() != 130 && !isAskedFor(dead.node)) {
                 out.printf(
                         "%s stopped with exit code %d. To start it again: %s restart %d%n",
                         dead.node.id(), dead.process.exitValue(), dev, nodes.indexOf(dead.node) + 1);
             }
             for (DevNode node : List.copyOf(down)) {
-                if (Files.notExists(node.home().restartRequest())) continue;
+                if (!isAskedFor(node)) continue;
                 start(node);
                 down.remove(node);
                 Files.delete(node.home().restartRequest());
                 out.printf("%s is starting again.%n", node.id());
             }
         }
+    }
+
+    private static boolean isAskedFor(DevNode node) {
+        return Files.exists(node.home().restartRequest());
     }
 
     /** Shows {@link #isRunningIn} that the cluster has a supervisor, until this is closed or the process ends. */

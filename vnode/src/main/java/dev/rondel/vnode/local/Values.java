@@ -232,7 +232,7 @@ public final class Values {
         try {
             store.write(batch);
         } catch (WriteRefusedException refusal) {
-            LOG.warn("Left the staged rows of {} for the next start: {}", id.key(), refusal.getMessage());
+            LOG.warn("Left the staged rows of {} for the next start: {}", id, refusal.getMessage());
         }
     }
 
@@ -248,15 +248,12 @@ public final class Values {
     }
 
     public void discard(ValueId id, RuntimeException damage) {
-        LOG.error(
-                "Discarding the local copy of {}, to be repaired from other replicas: {}",
-                id.key(),
-                damage.getMessage());
+        LOG.error("Discarding the local copy of {}, to be repaired from other replicas: {}", id, damage.getMessage());
         site.counts().add(Counts.Event.DAMAGED_VALUES);
         try {
             remove(id, new Batch());
         } catch (WriteRefusedException refusal) {
-            LOG.error("Could not discard {}: {}", id.key(), refusal.getMessage());
+            LOG.error("Could not discard {}: {}", id, refusal.getMessage());
         }
     }
 }
