@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One node's settings, all checked. Immutable. */
@@ -61,6 +62,20 @@ public final class NodeSettings {
 
     public Endpoint httpListener() {
         return (Endpoint) read.value(Setting.HTTP_LISTENER);
+    }
+
+    /** PEM files, relative to the node's directory. */
+    public record TlsFiles(String certificate, String key, String authority) {}
+
+    /** Null if the node has no certificates. */
+    public @Nullable TlsFiles tlsFiles() {
+        List<String> paths = Stream.of(Setting.CERT_FILE, Setting.KEY_FILE, Setting.CA_FILE)
+                .map(file -> (String) read.value(file))
+                .toList();
+        if (paths.stream().allMatch(String::isEmpty)) return null;
+        if (paths.contains(""))
+            throw new InvalidSettingsException("set all of ssl.certfile, ssl.keyfile and ssl.cacertfile, or none");
+        return new TlsFiles(paths.get(0), paths.get(1), paths.get(2));
     }
 
     public int ringSize() {

@@ -17,6 +17,9 @@ enum Setting {
     GOSSIP_PORT("gossip.port", Kind.integer(0, 0xffff), "0"),
     PB_LISTENER("listener.protobuf.internal", endpoint(), "127.0.0.1:8087"),
     HTTP_LISTENER("listener.http.internal", endpoint(), "127.0.0.1:8098"),
+    CERT_FILE("ssl.certfile", path(), ""),
+    KEY_FILE("ssl.keyfile", path(), ""),
+    CA_FILE("ssl.cacertfile", path(), ""),
     RING_SIZE("ring_size", Kind.oneOf(new Integer[] {8, 16, 32, 64, 128, 256, 512, 1024}), "64"),
     SYNC("storage.sync", Kind.oneOf(NodeSettings.Sync.values()), "always"),
     SYNC_INTERVAL("storage.sync_interval", duration(), "1s"),
@@ -45,6 +48,10 @@ enum Setting {
                 .filter(setting -> setting.key.equals(key))
                 .findFirst()
                 .orElse(null);
+    }
+
+    private static Kind path() {
+        return new Kind("use a file's path", null, plain -> plain instanceof String text ? text : null);
     }
 
     private static Kind rack() {

@@ -17,6 +17,8 @@ import dev.rondel.server.http.HttpInitializer;
 import dev.rondel.server.monitor.EventLog;
 import dev.rondel.server.monitor.Monitor;
 import dev.rondel.server.pb.PbInitializer;
+import dev.rondel.server.security.Protection;
+import dev.rondel.server.security.Security;
 import dev.rondel.server.service.Limits;
 import dev.rondel.server.service.Service;
 import dev.rondel.storage.LogStore;
@@ -70,9 +72,14 @@ public final class Node implements AutoCloseable {
      * @throws IOException with a message for the operator, such as of a busy port or a directory in use
      */
     public static Node start(NodeSettings settings, Path directory) throws IOException {
+        return start(settings, directory, false);
+    }
+
+    /** Starts a node. If {@code insecure}, it may serve without logins even where other machines can reach it */
+    public static Node start(NodeSettings settings, Path directory, boolean insecure) throws IOException {
         Node node = new Node(settings);
         try {
-            node.open(directory);
+            node.open(directory, Protection.of(settings, directory, insecure));
             return node;
         } catch (IOException | RuntimeException | Error failure) {
             node.close();
@@ -85,9 +92,9 @@ public final class Node implements AutoCloseable {
         return departure.thenRunAsync(() -> LOG.info("{} has left its cluster", self));
     }
 
-    private void open(Path directory) throws IOException {
+    private void open(Path directory, Protection protection) throws IOException {
         Path data = directory.resolve("data");
-        Links links = new Links(loop, self);
+        Links links = new Links(loop, self, protection.tls());
         parts.addFirst(new Partition(directory, peers -> loop.execute(() -> links.cutOff(peers))));
         CompletableFuture<Actors> startingActors =
                 CompletableFuture.supplyAsync(() -> new Actors(loop, data.resolve("metadata/journal")));
@@ -104,8 +111,9 @@ public final class Node implements AutoCloseable {
         parts.addFirst(gossip);
 
         Cluster cluster = await(loop.call(() -> new Cluster(self, settings.ringSize(), loop, links, journal)));
-        FrontEnds frontEnds =
-                loop.call(() -> assemble(cluster, store, vnodes, gossip)).join();
+        Security security = await(loop.call(() -> protection.securityOf(cluster, loop)));
+        FrontEnds frontEnds = loop.call(() -> assemble(cluster, store, vnodes, gossip, security))
+                .join();
         await(ready);
         listen(settings.pbListener(), frontEnds.pb());
         listen(settings.httpListener(), frontEnds.http());
@@ -113,13 +121,14 @@ public final class Node implements AutoCloseable {
                 .execute(gossip::start);
     }
 
-    private FrontEnds assemble(Cluster cluster, LogStore store, VnodeHost vnodes, Gossip gossip) {
+    private FrontEnds assemble(Cluster cluster, LogStore store, VnodeHost vnodes, Gossip gossip, Security security) {
         DataLayer database = new DataLayer(loop, cluster, store, vnodes, settings);
         Transactions transactions = new TransactionLayer(database.site());
         Service service = new Service(loop, cluster, database, transactions, Limits.of(settings));
         Admin admin = new Admin(cluster, database::transfers, service::stats, gossip::members, () -> transactions);
         Maintenance maintenance = new Maintenance(new Steward(database, transactions), store, loop);
         admin.offer(maintenance);
+        admin.offer(security);
         service.report(maintenance::statistics);
         Monitor monitor = new Monitor(service, database, store::statistics);
         EventLog.follow(database);
@@ -136,7 +145,8 @@ public final class Node implements AutoCloseable {
             }
         });
         cluster.start();
-        return new FrontEnds(new PbInitializer(service, admin), new HttpInitializer(service, monitor));
+        return new FrontEnds(
+                new PbInitializer(service, admin, security), new HttpInitializer(service, monitor, security));
     }
 
     private StoreOptions storeOptions() {

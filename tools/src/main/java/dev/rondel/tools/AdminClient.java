@@ -82,6 +82,7 @@ final class AdminClient implements Callable<Integer> {
         DatasetExport export = DatasetExport.of(
                 endpoint,
                 Duration.ofSeconds(timeoutSeconds),
+                loginOptions.login(),
                 words.get(2),
                 answerOf(endpoint, List.of("dataset", "list"), false),
                 spec.commandLine().getErr());

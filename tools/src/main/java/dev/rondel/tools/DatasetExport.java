@@ -9,6 +9,7 @@ import dev.rondel.config.Endpoint;
 import dev.rondel.config.Words;
 import dev.rondel.pb.AdminResp;
 import dev.rondel.pb.Connection;
+import dev.rondel.pb.Login;
 import dev.rondel.pb.TxnScanReq;
 import dev.rondel.pb.TxnScanResp;
 import java.io.BufferedOutputStream;
@@ -29,6 +30,7 @@ import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a dataset as JSON Lines, reading several slices at once. The rows come in no particular order. */
 final class DatasetExport {
@@ -37,14 +39,22 @@ final class DatasetExport {
     private static final ObjectMapper MAPPER = new ObjectMapper();
 
     private final Endpoint node;
+    private final @Nullable Login login;
     private final Duration timeout;
     private final String name;
     private final List<TxnScanReq> slices = new ArrayList<>();
     private final PrintWriter progress;
     private long rows;
 
-    private DatasetExport(Endpoint node, Duration timeout, String name, JsonNode buckets, PrintWriter progress) {
+    private DatasetExport(
+            Endpoint node,
+            Duration timeout,
+            @Nullable Login login,
+            String name,
+            JsonNode buckets,
+            PrintWriter progress) {
         this.node = node;
+        this.login = login;
         this.timeout = timeout;
         this.name = name;
         this.progress = progress;
@@ -61,11 +71,17 @@ final class DatasetExport {
     }
 
     /** Finds the dataset in the node's answer to {@code dataset list}. */
-    static DatasetExport of(Endpoint node, Duration timeout, String name, AdminResp listing, PrintWriter progress)
+    static DatasetExport of(
+            Endpoint node,
+            Duration timeout,
+            @Nullable Login login,
+            String name,
+            AdminResp listing,
+            PrintWriter progress)
             throws IOException {
         for (JsonNode dataset : MAPPER.readTree(listing.getJson()).path("datasets")) {
             if (dataset.path("name").asText().equals(name))
-                return new DatasetExport(node, timeout, name, dataset.path("buckets"), progress);
+                return new DatasetExport(node, timeout, login, name, dataset.path("buckets"), progress);
         }
         throw new CommandFailure(CommandFailure.FAILED, "there is no dataset named '%s'".formatted(Words.shown(name)));
     }
@@ -129,7 +145,7 @@ final class DatasetExport {
     }
 
     private TxnScanReq copy(TxnScanReq slice, OutputStream out) throws IOException {
-        try (Connection connection = Connection.open(new InetSocketAddress(node.host(), node.port()), timeout)) {
+        try (Connection connection = Connection.open(new InetSocketAddress(node.host(), node.port()), timeout, login)) {
             TxnScanResp page = connection.scan(slice);
             write(page, out);
             while (page.hasContinuation()) {

@@ -1,6 +1,8 @@
 package dev.rondel.tools;
 
 import dev.rondel.pb.Login;
+import io.netty.util.internal.logging.InternalLoggerFactory;
+import io.netty.util.internal.logging.JdkLoggerFactory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,6 +43,7 @@ public final class LoginOptions {
             if (passwordFile != null) throw new CommandFailure(CommandFailure.MISTAKE, "--password-file needs --user");
             return null;
         }
+        quietenNetty();
         Path authority = certs.resolve("ca.crt");
         if (!Files.isReadable(authority)) {
             throw new CommandFailure(
@@ -52,6 +55,11 @@ public final class LoginOptions {
         return password == null && Files.exists(certificate)
                 ? Login.withCertificate(user, certificate, certs.resolve(user + ".key"), authority)
                 : Login.withPassword(user, Objects.requireNonNullElse(password, ""), authority);
+    }
+
+    /** Only a node sets Logback up. Elsewhere it would print Netty's debugging on standard output. */
+    public static void quietenNetty() {
+        InternalLoggerFactory.setDefaultFactory(JdkLoggerFactory.INSTANCE);
     }
 
     private static String firstLine(Path file) throws IOException {

@@ -26,6 +26,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         subcommands = {
             DevCommand.class,
             StartCommand.class,
+            CertCommand.class,
             AdminClient.class,
             BenchCommand.class,
             RehearseCommand.class

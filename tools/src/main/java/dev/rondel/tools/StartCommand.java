@@ -24,6 +24,9 @@ final class StartCommand implements Callable<Integer> {
     @Option(names = "--set", paramLabel = "KEY=VALUE", description = "Override a setting for this run.")
     List<String> assignments = new ArrayList<>();
 
+    @Option(names = "--insecure", description = "Serve without TLS or logins even beyond loopback.")
+    boolean insecure;
+
     /** Given by {@code dev}, which holds standard input open: the node then cannot outlive it, however it dies. */
     @Option(names = "--supervised", hidden = true)
     boolean supervised;
@@ -48,7 +51,7 @@ final class StartCommand implements Callable<Integer> {
                 new Rondel.Version().getVersion()[0],
                 Runtime.version(),
                 pid);
-        Node node = Node.start(settings, dir);
+        Node node = Node.start(settings, dir, insecure);
         log.info("Serving PB on {} and HTTP on {}", settings.pbListener(), settings.httpListener());
         // Only now, with the directory locked, is it certain that the file names no running node.
         Files.writeString(home.pidFile(), pid + "\n");

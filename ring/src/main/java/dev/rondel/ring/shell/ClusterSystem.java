@@ -2,10 +2,13 @@ package dev.rondel.ring.shell;
 
 import akka.actor.ActorSystem;
 import akka.actor.Address;
+import akka.actor.BootstrapSetup;
+import akka.actor.setup.ActorSystemSetup;
 import akka.cluster.Cluster;
 import akka.cluster.ClusterEvent.CurrentClusterState;
 import akka.cluster.Member;
 import akka.cluster.MemberStatus;
+import akka.remote.artery.tcp.SSLEngineProviderSetup;
 import dev.rondel.ring.NodeId;
 import java.util.List;
 import java.util.Map;
@@ -25,14 +28,17 @@ final class ClusterSystem implements AutoCloseable {
     private final NodeId self;
     private final Seat seat;
 
-    private ClusterSystem(NodeId self, int port, long foundedMicros) {
+    private ClusterSystem(NodeId self, int port, @Nullable LinkTls tls, long foundedMicros) {
         this.self = self;
         Map<String, Object> settings = Map.of(
                 "akka.remote.artery.canonical.hostname", self.host(),
                 "akka.remote.artery.canonical.port", port,
                 "akka.remote.artery.advanced.tcp.outbound-client-hostname", self.host(),
+                "akka.remote.artery.transport", tls == null ? "tcp" : "tls-tcp",
                 "akka.cluster.roles", List.of(ROLE_PREFIX + self));
-        system = ActorSystem.create(NAME, Actors.config("gossip", settings));
+        ActorSystemSetup setup = ActorSystemSetup.create(BootstrapSetup.create(Actors.config("gossip", settings)));
+        if (tls != null) setup = setup.withSetup(SSLEngineProviderSetup.create(unused -> new GossipTls(tls)));
+        system = ActorSystem.create(NAME, setup);
         cluster = Cluster.get(system);
         seat = new Seat(
                 cluster.selfAddress().getPort().orElseThrow(),
@@ -40,14 +46,14 @@ final class ClusterSystem implements AutoCloseable {
                 foundedMicros);
     }
 
-    static ClusterSystem founding(NodeId self, int port, long nowMicros) {
-        ClusterSystem founder = new ClusterSystem(self, port, nowMicros);
+    static ClusterSystem founding(NodeId self, int port, @Nullable LinkTls tls, long nowMicros) {
+        ClusterSystem founder = new ClusterSystem(self, port, tls, nowMicros);
         founder.cluster.join(founder.cluster.selfAddress());
         return founder;
     }
 
-    static ClusterSystem joining(NodeId self, int port, NodeId host, Seat hostSeat) {
-        ClusterSystem joiner = new ClusterSystem(self, port, hostSeat.foundedMicros());
+    static ClusterSystem joining(NodeId self, int port, @Nullable LinkTls tls, NodeId host, Seat hostSeat) {
+        ClusterSystem joiner = new ClusterSystem(self, port, tls, hostSeat.foundedMicros());
         joiner.cluster.join(new Address("akka", NAME, host.host(), hostSeat.port()));
         return joiner;
     }

@@ -11,6 +11,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import java.io.IOException;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** One socket to another node. It moves frames and counts silence; {@link Links} decides what it is for. */
@@ -161,7 +162,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements FrameRead
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        if (cause instanceof MalformedException) {
+        if (cause instanceof MalformedException || cause.getCause() instanceof SSLException) {
             if (!closed) links.complain("Closed the connection with " + channel.remoteAddress(), cause);
         } else if (!(cause instanceof IOException)) {
             NettyLoop.report(cause);

@@ -74,13 +74,13 @@ public final class Gossip implements AutoCloseable {
         NodeId host = peerInOldestCluster();
         if (host != null) {
             Seat seat = requireNonNull(links.seatOf(host));
-            change(() -> system = ClusterSystem.joining(self, port, host, seat));
+            change(() -> system = ClusterSystem.joining(self, port, links.tls(), host, seat));
             return;
         }
         List<NodeId> linked = links.kept().stream().filter(links::isReachable).toList();
         if (!linked.isEmpty() && self.compareTo(Collections.min(linked)) < 0) {
             long now = loop.wallMicros();
-            change(() -> system = ClusterSystem.founding(self, port, now));
+            change(() -> system = ClusterSystem.founding(self, port, links.tls(), now));
         }
     }
 

@@ -7,6 +7,7 @@ import dev.rondel.crdt.codec.MalformedException;
 import dev.rondel.ring.NodeId;
 import dev.rondel.ring.Transport;
 import io.netty.channel.Channel;
+import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.HashMap;
@@ -37,6 +38,7 @@ public final class Links implements Transport {
     static final long TICK_MILLIS = 200;
     private static final int HEARTBEAT_TICKS = 3;
     private static final int HANDSHAKE_TICKS = 7;
+    private static final int TLS_HANDSHAKE_TICKS = 20;
     private static final int SUSPECT_TICKS = 23;
     private static final int SUSPECT_TICKS_IF_DOUBTED = 15;
     private static final long COMPLAINT_GAP_MILLIS = 10_000;
@@ -49,6 +51,7 @@ public final class Links implements Transport {
     private final NettyLoop loop;
     private final NodeId self;
     private final long tickMillis;
+    private final @Nullable LinkTls tls;
     private final Channel listener;
     private final Dialler dialler;
 
@@ -68,10 +71,20 @@ public final class Links implements Transport {
 
     /** Takes the node's link port. Peers that dial it wait for {@link #start}. Call it off the loop. */
     public Links(NettyLoop loop, NodeId self) throws IOException {
-        this(loop, self, TICK_MILLIS);
+        this(loop, self, null);
+    }
+
+    /** The links are in the clear if {@code tls} is null. */
+    public Links(NettyLoop loop, NodeId self, @Nullable LinkTls tls) throws IOException {
+        this(loop, self, TICK_MILLIS, tls);
     }
 
     Links(NettyLoop loop, NodeId self, long tickMillis) throws IOException {
+        this(loop, self, tickMillis, null);
+    }
+
+    private Links(NettyLoop loop, NodeId self, long tickMillis, @Nullable LinkTls tls) throws IOException {
+        this.tls = tls;
         this.loop = loop;
         this.self = self;
         this.tickMillis = tickMillis;
@@ -136,6 +149,11 @@ public final class Links implements Transport {
 
     NodeId self() {
         return self;
+    }
+
+    @Nullable
+    LinkTls tls() {
+        return tls;
     }
 
     Set<NodeId> kept() {
@@ -246,7 +264,8 @@ public final class Links implements Transport {
         for (Connection connection : List.copyOf(connections)) {
             connection.tick();
             if (connection.isAdopted()) watch(connection);
-            else if (connection.ticksSinceRead() >= HANDSHAKE_TICKS) connection.close();
+            else if (connection.ticksSinceRead() >= (tls == null ? HANDSHAKE_TICKS : TLS_HANDSHAKE_TICKS))
+                connection.close();
         }
         dialMissing();
     }
@@ -277,6 +296,7 @@ public final class Links implements Transport {
     private Connection attach(Channel channel, @Nullable NodeId dialled) {
         Connection connection = new Connection(this, loop, channel, dialled);
         connections.add(connection);
+        if (tls != null) channel.pipeline().addLast(new SslHandler(tls.engine(dialled != null), LinkTls.HANDSHAKES));
         channel.pipeline().addLast(connection);
         return connection;
     }

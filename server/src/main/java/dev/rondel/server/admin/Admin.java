@@ -7,6 +7,8 @@ import dev.rondel.ring.Cluster;
 import dev.rondel.ring.NodeId;
 import dev.rondel.ring.Outcome;
 import dev.rondel.ring.shell.Gossip;
+import dev.rondel.server.security.Role;
+import dev.rondel.server.security.Security;
 import dev.rondel.txn.Transactions;
 import dev.rondel.vnode.Database.Transfer;
 import dev.rondel.vnode.Failure;
@@ -28,6 +30,7 @@ public final class Admin {
     private final MemberCommands members;
     private @Nullable Maintenance maintenance;
     private final DatasetCommands datasets;
+    private SecurityCommands security;
 
     public Admin(
             Cluster cluster,
@@ -36,6 +39,7 @@ public final class Admin {
             Supplier<List<Gossip.Member>> gossip,
             Supplier<Transactions> transactions) {
         this.cluster = cluster;
+        this.security = new SecurityCommands(Security.off(cluster));
         this.types = new TypeReports(cluster);
         this.ring = new RingReports(cluster, gossip);
         this.members = new MemberCommands(cluster);
@@ -58,6 +62,10 @@ public final class Admin {
     /** Gives the commands that need a node with a store on disk. */
     public void offer(Maintenance offered) {
         maintenance = offered;
+    }
+
+    public void offer(Security offered) {
+        security = new SecurityCommands(offered);
     }
 
     /** Takes one step of a backup, restore or repair. */
@@ -119,6 +127,24 @@ public final class Admin {
                 report(Result.error("this is done by the rondel command, in steps"));
             case COMPACT -> this::compact;
             case STATUS -> report(node.status());
+            case SECURITY_ENABLE -> security.setEnabled(true);
+            case SECURITY_DISABLE -> security.setEnabled(false);
+            case SECURITY_STATUS -> report(security.status());
+            case SECURITY_CIPHERS -> security.ciphers(args);
+            case SECURITY_ADD_USER -> security.define(Role.Kind.USER, true, args);
+            case SECURITY_ALTER_USER -> security.define(Role.Kind.USER, false, args);
+            case SECURITY_DEL_USER -> security.remove(Role.Kind.USER, first);
+            case SECURITY_ADD_GROUP -> security.define(Role.Kind.GROUP, true, args);
+            case SECURITY_ALTER_GROUP -> security.define(Role.Kind.GROUP, false, args);
+            case SECURITY_DEL_GROUP -> security.remove(Role.Kind.GROUP, first);
+            case SECURITY_ADD_SOURCE -> security.addSource(args);
+            case SECURITY_DEL_SOURCE -> security.removeSource(args);
+            case SECURITY_GRANT -> security.grant(true, args);
+            case SECURITY_REVOKE -> security.grant(false, args);
+            case SECURITY_PRINT_USERS -> report(security.roles(Role.Kind.USER));
+            case SECURITY_PRINT_GROUPS -> report(security.roles(Role.Kind.GROUP));
+            case SECURITY_PRINT_SOURCES -> report(security.sources());
+            case SECURITY_PRINT_GRANTS -> report(security.grants(first));
             case WAIT_FOR_SERVICE -> report(node.service());
         };
     }

@@ -1,6 +1,8 @@
 package dev.rondel.server.admin;
 
 import dev.rondel.config.Words;
+import dev.rondel.server.security.Need;
+import dev.rondel.server.security.Permission;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -38,6 +40,24 @@ public enum AdminCommand {
     REPAIR("repair", "", "Scrub every member and make the replicas agree, now."),
     COMPACT("compact", "", "Reclaim all of this node's garbage, now."),
     STATUS("status", "", "Show this node's statistics."),
+    SECURITY_ENABLE("security enable", "", "Demand logins."),
+    SECURITY_DISABLE("security disable", "", "Stop demanding logins."),
+    SECURITY_STATUS("security status", "", "Say whether logins are demanded."),
+    SECURITY_CIPHERS("security ciphers", "[LIST]", "Show or set the cipher suites of TLS 1.2."),
+    SECURITY_ADD_USER("security add-user", "USER [password=P] [groups=G,..]", "Add a user."),
+    SECURITY_ALTER_USER("security alter-user", "USER [password=P] [groups=G,..]", "Change a user."),
+    SECURITY_DEL_USER("security del-user", "USER", "Delete a user."),
+    SECURITY_ADD_GROUP("security add-group", "GROUP [groups=G,..]", "Add a group."),
+    SECURITY_ALTER_GROUP("security alter-group", "GROUP [groups=G,..]", "Change a group."),
+    SECURITY_DEL_GROUP("security del-group", "GROUP", "Delete a group."),
+    SECURITY_ADD_SOURCE("security add-source", "USERS CIDR METHOD", "Admit by trust, password or certificate."),
+    SECURITY_DEL_SOURCE("security del-source", "USERS CIDR", "Delete a source."),
+    SECURITY_GRANT("security grant", "PERMS on any|TYPE [BUCKET] to NAMES", "Give permissions."),
+    SECURITY_REVOKE("security revoke", "PERMS on any|TYPE [BUCKET] from NAMES", "Take them back."),
+    SECURITY_PRINT_USERS("security print-users", "", "List the users."),
+    SECURITY_PRINT_GROUPS("security print-groups", "", "List the groups."),
+    SECURITY_PRINT_SOURCES("security print-sources", "", "List the sources."),
+    SECURITY_PRINT_GRANTS("security print-grants", "NAME", "List the grants of a user or group."),
     WAIT_FOR_SERVICE("wait-for-service", "[riak_kv]", "Wait until the node serves requests.");
 
     private final String phrase;
@@ -69,6 +89,68 @@ public enum AdminCommand {
         String typed = String.join(" ", words.subList(0, Math.min(2, words.size())));
         throw new IllegalArgumentException(
                 "'%s' is not an admin command; %s".formatted(Words.shown(typed), Words.suggestion(typed, phrases)));
+    }
+
+    /** What a caller needs to run the words. Those that call no command only earn a refusal. */
+    public static Need needOf(List<String> words) {
+        try {
+            return Need.of(of(words).permission());
+        } catch (IllegalArgumentException mistake) {
+            return Need.LOGIN;
+        }
+    }
+
+    private Permission permission() {
+        return switch (this) {
+            case TYPE_STATUS,
+                    TYPE_LIST,
+                    DATASET_LIST,
+                    DATASET_EXPORT,
+                    HANDOFF_SUMMARY,
+                    CLUSTER_STATUS,
+                    MEMBER_STATUS,
+                    RING_STATUS,
+                    RINGREADY,
+                    TRANSFERS,
+                    STATUS,
+                    WAIT_FOR_SERVICE -> Permission.STATUS;
+            case TYPE_CREATE,
+                    TYPE_ACTIVATE,
+                    TYPE_UPDATE,
+                    DATASET_CREATE,
+                    DATASET_DELETE,
+                    JOIN,
+                    LEAVE,
+                    REPLACE,
+                    FORCE_REMOVE,
+                    FORCE_REPLACE,
+                    PLAN,
+                    COMMIT,
+                    CLEAR,
+                    RECOVER,
+                    DOWN,
+                    TRANSFER_LIMIT,
+                    COMPACT -> Permission.ADMIN;
+            case BACKUP, BACKUP_VERIFY, RESTORE, REPAIR -> Permission.BACKUP;
+            case SECURITY_ENABLE,
+                    SECURITY_DISABLE,
+                    SECURITY_STATUS,
+                    SECURITY_CIPHERS,
+                    SECURITY_ADD_USER,
+                    SECURITY_ALTER_USER,
+                    SECURITY_DEL_USER,
+                    SECURITY_ADD_GROUP,
+                    SECURITY_ALTER_GROUP,
+                    SECURITY_DEL_GROUP,
+                    SECURITY_ADD_SOURCE,
+                    SECURITY_DEL_SOURCE,
+                    SECURITY_GRANT,
+                    SECURITY_REVOKE,
+                    SECURITY_PRINT_USERS,
+                    SECURITY_PRINT_GROUPS,
+                    SECURITY_PRINT_SOURCES,
+                    SECURITY_PRINT_GRANTS -> Permission.SECURITY;
+        };
     }
 
     /** A line for each command. */

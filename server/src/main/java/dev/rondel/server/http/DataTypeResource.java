@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.rondel.crdt.Field;
 import dev.rondel.crdt.Kind;
 import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.server.security.Need;
 import dev.rondel.server.service.DataTypeService;
 import dev.rondel.server.service.DataTypeService.Update;
 import dev.rondel.server.service.Kinds;
@@ -73,6 +74,7 @@ final class DataTypeResource {
         String contentType = Objects.requireNonNullElse(request.header("Content-Type"), "");
         if (!contentType.split(";", 2)[0].strip().equalsIgnoreCase(Response.JSON)) {
             return Work.answering(
+                    Need.LOGIN,
                     request.respond(HttpResponseStatus.NOT_ACCEPTABLE).text("Content-Type must be application/json\n"));
         }
         Options options = request.options();
@@ -108,11 +110,14 @@ final class DataTypeResource {
     }
 
     static Work redirectToCounter(Incoming request, Key key) {
-        return Work.answering(request.respond(HttpResponseStatus.MOVED_PERMANENTLY)
-                .header(
-                        "Location",
-                        UrlStyle.BUCKETS.bucketPath(key.bucket().name()) + "/counters/" + Octets.escape(key.name()))
-                .text("Counters in the default bucket-type should use the legacy URL\n"));
+        return Work.answering(
+                Need.LOGIN,
+                request.respond(HttpResponseStatus.MOVED_PERMANENTLY)
+                        .header(
+                                "Location",
+                                UrlStyle.BUCKETS.bucketPath(key.bucket().name()) + "/counters/"
+                                        + Octets.escape(key.name()))
+                        .text("Counters in the default bucket-type should use the legacy URL\n"));
     }
 
     Work readCounter(Incoming request, Key key) {

@@ -3,10 +3,14 @@ package dev.rondel.server.http;
 import static java.util.Objects.requireNonNull;
 
 import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.server.security.Need;
+import dev.rondel.server.service.Admission;
 import dev.rondel.server.service.Errors;
 import dev.rondel.server.service.RequestException;
 import dev.rondel.server.service.Service;
+import dev.rondel.server.service.shell.Answer;
 import dev.rondel.server.service.shell.ClientHandler;
+import dev.rondel.server.service.shell.Work;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.http.HttpContent;
@@ -19,6 +23,7 @@ import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.netty.util.ReferenceCountUtil;
 import java.util.Arrays;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Assembles one connection's requests and turns them into work. */
@@ -26,14 +31,16 @@ final class HttpHandler extends ClientHandler {
     private static final byte[] NO_BODY = {};
 
     private final Routes routes;
+    private final Gate gate;
     private final int maxBodyBytes;
     private @Nullable HttpRequest head;
     private byte[] body = NO_BODY;
     private int bodyBytes;
 
-    HttpHandler(Service service, Routes routes) {
+    HttpHandler(Service service, Routes routes, Gate gate) {
         super(service);
         this.routes = routes;
+        this.gate = gate;
         this.maxBodyBytes = service.limits().maxObjectBytes();
     }
 
@@ -56,6 +63,10 @@ final class HttpHandler extends ClientHandler {
         if (part instanceof HttpRequest request) begin(request);
         if (part instanceof HttpContent content) append(content.content());
         if (part instanceof LastHttpContent) dispatch();
+        else if (bodyBytes > Admission.SMALL_BYTES) {
+            Answer refusal = gate.earlyRefusal();
+            if (refusal != null) submitLast(refusal);
+        }
     }
 
     private void refuse(Throwable cause) {
@@ -67,6 +78,7 @@ final class HttpHandler extends ClientHandler {
 
     private void begin(HttpRequest request) {
         head = request;
+        gate.begin(request);
         long announced = HttpUtil.getContentLength(request, 0L);
         if (announced > maxBodyBytes) throw Errors.tooLarge(announced);
         if (HttpUtil.is100ContinueExpected(request))
@@ -93,11 +105,13 @@ final class HttpHandler extends ClientHandler {
         forgetRequest();
         releaseArriving();
         Delivery delivery = Delivery.of(request);
+        Function<RequestException, Answer> refusal = failure -> Response.failure(delivery, failure);
         try {
             Incoming incoming = new Incoming(request, content, delivery);
-            submit(routes.workFor(incoming), incoming.bytes(), failure -> Response.failure(delivery, failure));
+            submit(gate.guard(routes.workFor(incoming), delivery), incoming.bytes(), refusal);
         } catch (RequestException e) {
-            submit(Response.failure(delivery, e));
+            // Even a refusal can tell what exists, so it is only for those who have logged in.
+            submit(gate.guard(Work.answering(Need.LOGIN, refusal.apply(e)), delivery), 0, refusal);
         }
         if (!delivery.keepAlive()) ignoreInput();
     }

@@ -1,6 +1,7 @@
 package dev.rondel.server.http;
 
 import dev.rondel.server.monitor.Monitor;
+import dev.rondel.server.security.Security;
 import dev.rondel.server.service.Limits;
 import dev.rondel.server.service.Service;
 import dev.rondel.server.service.shell.Answer;
@@ -17,8 +18,10 @@ public final class HttpInitializer extends ChannelInitializer<SocketChannel> {
 
     private final Service service;
     private final Routes routes;
+    private final Security security;
 
-    public HttpInitializer(Service service, Monitor monitor) {
+    public HttpInitializer(Service service, Monitor monitor, Security security) {
+        this.security = security;
         this.service = service;
         this.routes = new Routes(service, monitor);
     }
@@ -29,7 +32,11 @@ public final class HttpInitializer extends ChannelInitializer<SocketChannel> {
                 .setMaxInitialLineLength(MAX_HEAD_BYTES)
                 .setMaxHeaderSize(MAX_HEAD_BYTES)
                 .setMaxChunkSize(Answer.PIECE_BYTES);
+        if (security.hasCertificates()) channel.pipeline().addLast(new TlsDetector(security));
         channel.pipeline()
-                .addLast(new HttpRequestDecoder(limits), new HttpResponseEncoder(), new HttpHandler(service, routes));
+                .addLast(
+                        new HttpRequestDecoder(limits),
+                        new HttpResponseEncoder(),
+                        new HttpHandler(service, routes, new Gate(security, channel)));
     }
 }

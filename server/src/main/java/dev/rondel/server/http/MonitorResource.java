@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.rondel.config.BucketId;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.server.monitor.Monitor;
+import dev.rondel.server.security.Need;
+import dev.rondel.server.security.Permission;
 import dev.rondel.server.service.Limits;
 import dev.rondel.server.service.RequestException;
 import dev.rondel.server.service.shell.Work;
@@ -55,11 +57,12 @@ final class MonitorResource {
     }
 
     Work health(Incoming request) {
-        return Work.answering(fresh(request, HttpResponseStatus.OK).text("alive\n"));
+        return Work.answering(
+                Need.NOTHING, fresh(request, HttpResponseStatus.OK).text("alive\n"));
     }
 
     Work ready(Incoming request) {
-        return Work.local(() -> {
+        return Work.local(Need.NOTHING, () -> {
             String obstacle = monitor.obstacle();
             return obstacle == null
                     ? fresh(request, HttpResponseStatus.OK).text("ready\n")
@@ -69,6 +72,7 @@ final class MonitorResource {
 
     Work metrics(Incoming request) {
         return new Work(
+                Need.of(Permission.STATUS),
                 Work.Effect.NONE,
                 0,
                 () -> monitor.metrics()
@@ -78,24 +82,28 @@ final class MonitorResource {
     }
 
     Work file(Incoming request, String name) {
-        return Work.local(() -> fresh(request, HttpResponseStatus.OK)
-                .header("Content-Type", FILES.get(name) + "; charset=utf-8")
-                .header("Content-Security-Policy", POLICY)
-                .header("X-Content-Type-Options", "nosniff")
-                .append(loaded.computeIfAbsent(name, MonitorResource::load)));
+        return Work.local(
+                Need.of(Permission.CONSOLE),
+                () -> fresh(request, HttpResponseStatus.OK)
+                        .header("Content-Type", FILES.get(name) + "; charset=utf-8")
+                        .header("Content-Security-Policy", POLICY)
+                        .append(loaded.computeIfAbsent(name, MonitorResource::load)));
     }
 
     Work overview(Incoming request) {
-        return Work.local(() -> fresh(request, HttpResponseStatus.OK).json(Json.write(monitor.overview())));
+        return Work.local(
+                Need.of(Permission.CONSOLE),
+                () -> fresh(request, HttpResponseStatus.OK).json(Json.write(monitor.overview())));
     }
 
     Work inspect(Incoming request) {
         Key key = new Key(new BucketId(name(request, "type"), name(request, "bucket")), name(request, "key"));
         return Work.reading(
-                key,
-                () -> monitor.inspect(key)
-                        .thenApply(
-                                report -> fresh(request, HttpResponseStatus.OK).json(Json.write(report))));
+                        key,
+                        () -> monitor.inspect(key)
+                                .thenApply(report ->
+                                        fresh(request, HttpResponseStatus.OK).json(Json.write(report))))
+                .needing(Need.of(Permission.CONSOLE).and(Need.on(Permission.GET, key.bucket())));
     }
 
     private static Bytes name(Incoming request, String parameter) {

@@ -1,5 +1,7 @@
 package dev.rondel.server.http;
 
+import dev.rondel.server.security.Need;
+import dev.rondel.server.security.Permission;
 import dev.rondel.server.service.Service;
 import dev.rondel.server.service.shell.Work;
 import dev.rondel.vnode.Database;
@@ -31,19 +33,20 @@ final class NodeResource {
     }
 
     Work ping(Incoming request) {
-        return Work.answering(request.respond(HttpResponseStatus.OK).text("OK"));
+        return Work.answering(Need.LOGIN, request.respond(HttpResponseStatus.OK).text("OK"));
     }
 
     Work resources(Incoming request) {
-        return showing(request, () -> RESOURCES);
+        return showing(Need.LOGIN, request, () -> RESOURCES);
     }
 
     Work stats(Incoming request) {
-        return showing(request, service::stats);
+        return showing(Need.of(Permission.STATUS), request, service::stats);
     }
 
     Work preflist(Incoming request, Key key) {
         return showing(
+                Need.on(Permission.GET_PREFLIST, key.bucket()),
                 request,
                 () -> Map.of(
                         "preflist",
@@ -55,7 +58,7 @@ final class NodeResource {
                 "partition", replica.partition(), "node", replica.node().toString(), "primary", replica.primary()));
     }
 
-    private static Work showing(Incoming request, Supplier<Object> document) {
-        return Work.local(() -> request.respond(HttpResponseStatus.OK).json(Json.write(document.get())));
+    private static Work showing(Need need, Incoming request, Supplier<Object> document) {
+        return Work.local(need, () -> request.respond(HttpResponseStatus.OK).json(Json.write(document.get())));
     }
 }

@@ -93,7 +93,7 @@ final class ObjectResource {
         Options options = request.options();
         Bytes vclock = vclock(request, VCLOCK);
         Conditions conditions = conditions(request, vclock(request, "X-Riak-If-Not-Modified"));
-        return Work.writing(
+        return Work.deleting(
                 key,
                 () -> service.objects()
                         .delete(key, vclock, conditions, options)

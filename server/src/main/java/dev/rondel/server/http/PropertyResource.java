@@ -2,6 +2,8 @@ package dev.rondel.server.http;
 
 import dev.rondel.config.BucketId;
 import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.server.security.Need;
+import dev.rondel.server.security.Permission;
 import dev.rondel.server.service.Admission;
 import dev.rondel.server.service.PropertyService;
 import dev.rondel.server.service.RequestException;
@@ -24,7 +26,7 @@ final class PropertyResource {
     }
 
     Work getBucket(Incoming request, BucketId bucket) {
-        return Work.local(() -> {
+        return Work.local(Need.on(Permission.GET_BUCKET, bucket), () -> {
             Map<String, Object> props = properties.ofBucket(bucket);
             props.put("name", Json.text(bucket.name()));
             return show(request, props);
@@ -32,30 +34,30 @@ final class PropertyResource {
     }
 
     Work getType(Incoming request, Bytes type) {
-        return Work.local(() -> show(request, properties.ofType(type)));
+        return Work.local(Need.onType(Permission.GET_BUCKET_TYPE, type), () -> show(request, properties.ofType(type)));
     }
 
     Work setBucket(Incoming request, BucketId bucket) {
         Map<String, @Nullable Object> props = read(request);
-        return change(request, () -> properties.setBucket(bucket, props));
+        return change(Need.on(Permission.SET_BUCKET, bucket), request, () -> properties.setBucket(bucket, props));
     }
 
     Work setType(Incoming request, Bytes type) {
         Map<String, @Nullable Object> props = read(request);
-        return change(request, () -> properties.setType(type, props));
+        return change(Need.onType(Permission.SET_BUCKET_TYPE, type), request, () -> properties.setType(type, props));
     }
 
     Work resetBucket(Incoming request, BucketId bucket) {
-        return change(request, () -> properties.resetBucket(bucket));
+        return change(Need.on(Permission.SET_BUCKET, bucket), request, () -> properties.resetBucket(bucket));
     }
 
     private static Answer show(Incoming request, Map<String, Object> props) {
         return request.respond(HttpResponseStatus.OK).json(Json.write(Map.of("props", props)));
     }
 
-    private static Work change(Incoming request, Supplier<CompletableFuture<?>> change) {
+    private static Work change(Need need, Incoming request, Supplier<CompletableFuture<?>> change) {
         return Work.changingMetadata(
-                () -> change.get().thenApply(unused -> request.respond(HttpResponseStatus.NO_CONTENT)));
+                need, () -> change.get().thenApply(unused -> request.respond(HttpResponseStatus.NO_CONTENT)));
     }
 
     private static Map<String, @Nullable Object> read(Incoming request) {

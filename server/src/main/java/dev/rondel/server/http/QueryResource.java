@@ -2,6 +2,8 @@ package dev.rondel.server.http;
 
 import dev.rondel.config.BucketId;
 import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.server.security.Need;
+import dev.rondel.server.security.Permission;
 import dev.rondel.server.service.Feed;
 import dev.rondel.server.service.IndexQuery;
 import dev.rondel.server.service.RequestException;
@@ -26,6 +28,7 @@ final class QueryResource {
     Work buckets(Incoming request, Bytes type) {
         long timeout = timeoutOf(request);
         return answer(
+                Need.onType(Permission.LIST_BUCKETS, type),
                 request,
                 new BucketId(type, Bytes.EMPTY),
                 () -> service.queries().buckets(type, timeout),
@@ -34,7 +37,12 @@ final class QueryResource {
 
     Work keys(Incoming request, BucketId bucket) {
         long timeout = timeoutOf(request);
-        return answer(request, bucket, () -> service.queries().keys(bucket, timeout), listing(request, "keys"));
+        return answer(
+                Need.on(Permission.LIST_KEYS, bucket),
+                request,
+                bucket,
+                () -> service.queries().keys(bucket, timeout),
+                listing(request, "keys"));
     }
 
     /** The path is the index's name, then a term or the two ends of a range. */
@@ -56,7 +64,12 @@ final class QueryResource {
                 ? new ResultStyles.Multipart(
                         field, Octets.of(Tokens.random(service.loop().random())))
                 : new ResultStyles.Document(field);
-        return answer(request, bucket, () -> service.queries().index(query), style);
+        return answer(
+                Need.on(Permission.INDEX, bucket),
+                request,
+                bucket,
+                () -> service.queries().index(query),
+                style);
     }
 
     private static ResultBody.Style listing(Incoming request, String field) {
@@ -70,9 +83,11 @@ final class QueryResource {
         return Objects.requireNonNullElse(request.number("timeout"), 0L);
     }
 
-    private static Work answer(Incoming request, BucketId bucket, Supplier<Feed<Hit>> query, ResultBody.Style style) {
-        if (!request.delivery().headOnly()) return Relay.of(bucket, query, new ResultBody(request.delivery(), style));
-        return Work.local(() -> {
+    private static Work answer(
+            Need need, Incoming request, BucketId bucket, Supplier<Feed<Hit>> query, ResultBody.Style style) {
+        if (!request.delivery().headOnly())
+            return Relay.of(need, bucket, query, new ResultBody(request.delivery(), style));
+        return Work.local(need, () -> {
             query.get().close();
             return request.respond(HttpResponseStatus.OK)
                     .header("Content-Type", style.contentType())

@@ -18,6 +18,7 @@ import java.util.Deque;
 /** A response whose whole body is at hand. */
 final class Response implements Answer {
     static final String JSON = "application/json";
+    private static final String POLICY = "Content-Security-Policy";
 
     private final Delivery delivery;
     private final HttpResponse head;
@@ -56,11 +57,8 @@ final class Response implements Answer {
         return this;
     }
 
-    /** The text may quote the request, so a browser must not take it for anything else. */
     Response text(String text) {
-        return header("Content-Type", "text/plain")
-                .header("X-Content-Type-Options", "nosniff")
-                .append(Bytes.utf8(text));
+        return header("Content-Type", "text/plain").append(Bytes.utf8(text));
     }
 
     Response json(Bytes json) {
@@ -81,6 +79,7 @@ final class Response implements Answer {
 
     /** The status line and headers, for a body of unknown length to follow. */
     HttpResponse headOfStream() {
+        confine();
         if (delivery.allowsChunks()) HttpUtil.setTransferEncodingChunked(head, true);
         else head.headers().set("Connection", "close");
         return head;
@@ -94,6 +93,7 @@ final class Response implements Answer {
     @Override
     public Progress write(ChannelHandlerContext out, Runnable whenReady) {
         if (!headWritten) {
+            if (bodyBytes > 0) confine();
             if (tellsLength) head.headers().set("Content-Length", bodyBytes);
             send(out, head);
             headWritten = true;
@@ -112,6 +112,12 @@ final class Response implements Answer {
     @Override
     public void discard() {
         body.clear();
+    }
+
+    /** A body may be anything that a client stored or sent, so a browser must not run it as a page of the node's. */
+    private void confine() {
+        head.headers().set("X-Content-Type-Options", "nosniff");
+        if (!head.headers().contains(POLICY)) head.headers().set(POLICY, "sandbox; default-src 'none'");
     }
 
     static void sendContent(ChannelHandlerContext out, Bytes content) {

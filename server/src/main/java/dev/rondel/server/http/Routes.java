@@ -3,6 +3,7 @@ package dev.rondel.server.http;
 import dev.rondel.config.BucketId;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.server.monitor.Monitor;
+import dev.rondel.server.security.Need;
 import dev.rondel.server.service.Errors;
 import dev.rondel.server.service.Service;
 import dev.rondel.server.service.Unsupported;
@@ -42,8 +43,10 @@ final class Routes {
     Work workFor(Incoming request) {
         for (String header : List.of("Origin", "Referer")) {
             if (isForeign(request, header)) {
-                return Work.answering(request.respond(HttpResponseStatus.FORBIDDEN)
-                        .text("Refused: the " + header + " header names another site\n"));
+                return Work.answering(
+                        Need.NOTHING,
+                        request.respond(HttpResponseStatus.FORBIDDEN)
+                                .text("Refused: the " + header + " header names another site\n"));
             }
         }
         List<String> path = request.path();
@@ -200,13 +203,16 @@ final class Routes {
     }
 
     private static Work notAllowed(Incoming request, String allowed) {
-        return Work.answering(request.respond(HttpResponseStatus.METHOD_NOT_ALLOWED)
-                .header("Allow", allowed)
-                .text("Allowed here: " + allowed + "\n"));
+        return Work.answering(
+                Need.LOGIN,
+                request.respond(HttpResponseStatus.METHOD_NOT_ALLOWED)
+                        .header("Allow", allowed)
+                        .text("Allowed here: " + allowed + "\n"));
     }
 
     private static Work unknown(Incoming request) {
         return Work.answering(
+                Need.LOGIN,
                 request.respond(HttpResponseStatus.NOT_FOUND).text("No such path; GET / lists the resources\n"));
     }
 }

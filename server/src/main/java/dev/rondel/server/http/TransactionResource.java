@@ -2,6 +2,7 @@ package dev.rondel.server.http;
 
 import dev.rondel.config.BucketId;
 import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.server.security.TransactionNeeds;
 import dev.rondel.server.service.Options;
 import dev.rondel.server.service.RequestException;
 import dev.rondel.server.service.Service;
@@ -30,29 +31,37 @@ final class TransactionResource {
         TransactionReader.Read read = new TransactionReader(request, transactions).read();
         if (!options.at.equals(Moment.NOW)) throw RequestException.invalid("at and dataset go in the body of a read");
         options.at = read.at();
-        return Work.readingMany(() -> transactions
-                .read(read.keys(), options)
-                .thenApply(rows -> answer(request, HttpResponseStatus.OK, RowWriter.reading(rows))));
+        return Work.readingMany(
+                TransactionNeeds.read(read.keys()),
+                () -> transactions
+                        .read(read.keys(), options)
+                        .thenApply(rows -> answer(request, HttpResponseStatus.OK, RowWriter.reading(rows))));
     }
 
     Work write(Incoming request) {
         Options options = request.options();
         Write write = new TransactionReader(request, transactions).write();
-        return Work.writingMany(() -> transactions.write(write, options).thenApply(receipt -> {
-            Outcome outcome = receipt.outcome();
-            String told =
-                    outcome instanceof Outcome.Committed committed ? "\"time\":" + committed.time() : members(outcome);
-            return answer(request, statusOf(outcome), Bytes.utf8("{\"id\":\"" + receipt.id() + "\"," + told + "}"));
-        }));
+        return Work.writingMany(
+                TransactionNeeds.write(write),
+                () -> transactions.write(write, options).thenApply(receipt -> {
+                    Outcome outcome = receipt.outcome();
+                    String told = outcome instanceof Outcome.Committed committed
+                            ? "\"time\":" + committed.time()
+                            : members(outcome);
+                    return answer(
+                            request, statusOf(outcome), Bytes.utf8("{\"id\":\"" + receipt.id() + "\"," + told + "}"));
+                }));
     }
 
     Work status(Incoming request, String id) {
         Options options = request.options();
         TxnId asked = TransactionService.id(id);
-        return Work.writingMany(() -> transactions.status(asked, options).thenApply(outcome -> {
-            String told = outcome instanceof Outcome.Aborted ? "\"outcome\":\"aborted\"" : members(outcome);
-            return answer(request, HttpResponseStatus.OK, Bytes.utf8("{" + told + "}"));
-        }));
+        return Work.writingMany(
+                TransactionNeeds.STATUS,
+                () -> transactions.status(asked, options).thenApply(outcome -> {
+                    String told = outcome instanceof Outcome.Aborted ? "\"outcome\":\"aborted\"" : members(outcome);
+                    return answer(request, HttpResponseStatus.OK, Bytes.utf8("{" + told + "}"));
+                }));
     }
 
     Work scan(Incoming request, BucketId bucket) {
@@ -74,9 +83,11 @@ final class TransactionResource {
                 count(request, "slices", 1),
                 TransactionService.pageRows(request.number("max_results")),
                 request.base64("continuation"));
-        return Work.readingMany(() -> transactions
-                .scan(scan, options)
-                .thenApply(rows -> answer(request, HttpResponseStatus.OK, RowWriter.page(rows))));
+        return Work.readingMany(
+                TransactionNeeds.scan(scan.bucket()),
+                () -> transactions
+                        .scan(scan, options)
+                        .thenApply(rows -> answer(request, HttpResponseStatus.OK, RowWriter.page(rows))));
     }
 
     private static int count(Incoming request, String name, int usual) {

@@ -30,6 +30,9 @@ import dev.rondel.pb.TxnScanReq;
 import dev.rondel.pb.TxnStatusReq;
 import dev.rondel.pb.TxnWriteReq;
 import dev.rondel.server.admin.Admin;
+import dev.rondel.server.admin.AdminCommand;
+import dev.rondel.server.security.Need;
+import dev.rondel.server.security.Permission;
 import dev.rondel.server.service.Errors;
 import dev.rondel.server.service.Limits;
 import dev.rondel.server.service.RequestException;
@@ -99,9 +102,9 @@ final class Dispatcher {
             case INDEX_REQ -> queries.index(body.as(RpbIndexReq.parser(), RpbIndexReq::getDescriptor));
             case COVERAGE_REQ -> queries.coverage(body.as(RpbCoverageReq.parser(), RpbCoverageReq::getDescriptor));
             case RING_REQ -> RingCall.of(service);
-            case PING_REQ -> Work.answering(PbAnswer.empty(MessageCode.PING_RESP));
-            case GET_SERVER_INFO_REQ -> Work.local(this::serverInfo);
-            case GET_CLIENT_ID_REQ -> Work.local(this::clientId);
+            case PING_REQ -> Work.answering(Need.LOGIN, PbAnswer.empty(MessageCode.PING_RESP));
+            case GET_SERVER_INFO_REQ -> Work.local(Need.LOGIN, this::serverInfo);
+            case GET_CLIENT_ID_REQ -> Work.local(Need.LOGIN, this::clientId);
             case SET_CLIENT_ID_REQ ->
                 setClientId(body.as(RpbSetClientIdReq.parser(), RpbSetClientIdReq::getDescriptor));
             case ADMIN_REQ -> admin(body.as(AdminReq.parser(), AdminReq::getDescriptor));
@@ -135,7 +138,7 @@ final class Dispatcher {
     private Work setClientId(RpbSetClientIdReq request) {
         if (request.getClientId().size() > Limits.MAX_NAME_BYTES)
             throw Errors.tooLarge(request.getClientId().size());
-        return Work.local(() -> {
+        return Work.local(Need.LOGIN, () -> {
             // A copy, so that the connection does not keep the whole frame.
             clientId = ByteString.copyFrom(request.getClientId().asReadOnlyByteBuffer());
             return PbAnswer.empty(MessageCode.SET_CLIENT_ID_RESP);
@@ -158,8 +161,8 @@ final class Dispatcher {
     }
 
     private Work admin(AdminReq request) {
-        if (request.hasStep()) return Work.changingMetadata(() -> step(request.getStep()));
-        return Work.changingMetadata(() -> {
+        if (request.hasStep()) return Work.changingMetadata(Need.of(Permission.BACKUP), () -> step(request.getStep()));
+        return Work.changingMetadata(AdminCommand.needOf(request.getWordsList()), () -> {
             CompletableFuture<Answer> answer = new CompletableFuture<>();
             admin.run(
                     request.getWordsList(),

@@ -17,6 +17,8 @@ import dev.rondel.pb.RpbGetReq;
 import dev.rondel.pb.RpbGetResp;
 import dev.rondel.pb.RpbPutReq;
 import dev.rondel.pb.RpbPutResp;
+import dev.rondel.server.security.Need;
+import dev.rondel.server.security.Permission;
 import dev.rondel.server.service.Conditions;
 import dev.rondel.server.service.ObjectService;
 import dev.rondel.server.service.Options;
@@ -109,7 +111,7 @@ final class ObjectCalls {
         options.sloppyQuorum = flag(request.hasSloppyQuorum(), request.getSloppyQuorum());
         options.nVal = unsigned(request.hasNVal(), request.getNVal());
         options.timeoutMillis = Integer.toUnsignedLong(request.getTimeout());
-        return Work.writing(
+        return Work.deleting(
                 key,
                 () -> service.objects()
                         .delete(key, bytes(request.getVclock()), Conditions.NONE, options)
@@ -118,7 +120,7 @@ final class ObjectCalls {
 
     Work preflist(RpbGetBucketKeyPreflistReq request) {
         Key key = Wire.key(request.hasType(), request.getType(), request.getBucket(), request.getKey());
-        return Work.local(() -> {
+        return Work.local(Need.on(Permission.GET_PREFLIST, key.bucket()), () -> {
             RpbGetBucketKeyPreflistResp.Builder reply = RpbGetBucketKeyPreflistResp.newBuilder();
             for (Database.Replica replica : service.preflist(key)) {
                 reply.addPreflist(RpbBucketKeyPreflistItem.newBuilder()

@@ -3,6 +3,8 @@ package dev.rondel.server.pb;
 import dev.rondel.pb.Frame;
 import dev.rondel.pb.FrameDecoder;
 import dev.rondel.pb.FrameLengthException;
+import dev.rondel.server.security.Security;
+import dev.rondel.server.service.Admission;
 import dev.rondel.server.service.Errors;
 import dev.rondel.server.service.RequestException;
 import dev.rondel.server.service.Service;
@@ -18,12 +20,12 @@ import java.io.IOException;
 final class PbHandler extends ClientHandler {
     private static final int HEADER_BYTES = Integer.BYTES + 1;
 
-    private final Dispatcher dispatcher;
+    private final Gate gate;
     private long bytesInDecoder;
 
-    PbHandler(Service service, Dispatcher dispatcher) {
+    PbHandler(Service service, Gate gate) {
         super(service);
-        this.dispatcher = dispatcher;
+        this.gate = gate;
     }
 
     /** Goes ahead of the frame decoder, to charge what that holds of an incomplete frame. */
@@ -38,6 +40,9 @@ final class PbHandler extends ClientHandler {
                 }
                 bytesInDecoder += bytes.readableBytes();
                 context.fireChannelRead(bytes);
+                if (bytesInDecoder > 0 && gate.isStartingTls()) spokeOutOfTurn(context);
+                if (bytesInDecoder > Admission.SMALL_BYTES && gate.isShut())
+                    submitLast(PbAnswer.finalError(RequestException.forbidden(Security.LOG_IN_FIRST)));
                 if (!isIgnoringInput() && !tryHoldArriving(bytesInDecoder))
                     submitLast(PbAnswer.finalError(Errors.overload()));
             }
@@ -47,18 +52,27 @@ final class PbHandler extends ClientHandler {
     @Override
     public void channelRead(ChannelHandlerContext context, Object message) {
         if (isIgnoringInput()) return;
+        if (gate.isStartingTls()) {
+            spokeOutOfTurn(context);
+            return;
+        }
         Frame frame = (Frame) message;
         bytesInDecoder -= HEADER_BYTES + frame.body().size();
         releaseArriving();
         try {
             Decoding decoding = new Decoding(frame);
-            Work work = dispatcher.workFor(frame.code(), decoding);
+            Work work = gate.workFor(frame.code(), decoding);
             submit(work, decoding.bytes(), PbAnswer::error);
         } catch (RequestException e) {
             submit(PbAnswer.error(e));
         } catch (IOException e) {
             submitLast(PbAnswer.finalError(Errors.undecodable(String.valueOf(e.getMessage()))));
         }
+    }
+
+    private void spokeOutOfTurn(ChannelHandlerContext context) {
+        ignoreInput();
+        var unused = context.close();
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.rondel.server.pb;
 
 import dev.rondel.pb.FrameDecoder;
 import dev.rondel.server.admin.Admin;
+import dev.rondel.server.security.Security;
 import dev.rondel.server.service.Service;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.socket.SocketChannel;
@@ -10,15 +11,17 @@ import io.netty.channel.socket.SocketChannel;
 public final class PbInitializer extends ChannelInitializer<SocketChannel> {
     private final Service service;
     private final Admin admin;
+    private final Security security;
 
-    public PbInitializer(Service service, Admin admin) {
+    public PbInitializer(Service service, Admin admin, Security security) {
+        this.security = security;
         this.service = service;
         this.admin = admin;
     }
 
     @Override
     protected void initChannel(SocketChannel channel) {
-        PbHandler handler = new PbHandler(service, new Dispatcher(service, admin));
+        PbHandler handler = new PbHandler(service, new Gate(security, channel, new Dispatcher(service, admin)));
         channel.pipeline()
                 .addLast(
                         handler.byteCounter(), new FrameDecoder(service.limits().maxRequestBytes()), handler);

@@ -16,6 +16,8 @@ import dev.rondel.pb.RpbModFun;
 import dev.rondel.pb.RpbResetBucketReq;
 import dev.rondel.pb.RpbSetBucketReq;
 import dev.rondel.pb.RpbSetBucketTypeReq;
+import dev.rondel.server.security.Need;
+import dev.rondel.server.security.Permission;
 import dev.rondel.server.service.PropertyService;
 import dev.rondel.server.service.Service;
 import dev.rondel.server.service.shell.Answer;
@@ -39,31 +41,40 @@ final class PropertyCalls {
 
     Work getBucket(RpbGetBucketReq request) {
         BucketId bucket = Wire.bucket(request.hasType(), request.getType(), request.getBucket());
-        return Work.local(() -> answer(properties.ofBucket(bucket)));
+        return Work.local(Need.on(Permission.GET_BUCKET, bucket), () -> answer(properties.ofBucket(bucket)));
     }
 
     Work getType(RpbGetBucketTypeReq request) {
-        return Work.local(() -> answer(properties.ofType(bytes(request.getType()))));
+        return Work.local(
+                Need.onType(Permission.GET_BUCKET_TYPE, bytes(request.getType())),
+                () -> answer(properties.ofType(bytes(request.getType()))));
     }
 
     Work setBucket(RpbSetBucketReq request) {
         BucketId bucket = Wire.bucket(request.hasType(), request.getType(), request.getBucket());
-        return change(MessageCode.SET_BUCKET_RESP, () -> properties.setBucket(bucket, fromWire(request.getProps())));
+        return change(
+                Need.on(Permission.SET_BUCKET, bucket),
+                MessageCode.SET_BUCKET_RESP,
+                () -> properties.setBucket(bucket, fromWire(request.getProps())));
     }
 
     Work setType(RpbSetBucketTypeReq request) {
         return change(
+                Need.onType(Permission.SET_BUCKET_TYPE, bytes(request.getType())),
                 MessageCode.SET_BUCKET_RESP,
                 () -> properties.setType(bytes(request.getType()), fromWire(request.getProps())));
     }
 
     Work resetBucket(RpbResetBucketReq request) {
         BucketId bucket = Wire.bucket(request.hasType(), request.getType(), request.getBucket());
-        return change(MessageCode.RESET_BUCKET_RESP, () -> properties.resetBucket(bucket));
+        return change(
+                Need.on(Permission.SET_BUCKET, bucket),
+                MessageCode.RESET_BUCKET_RESP,
+                () -> properties.resetBucket(bucket));
     }
 
-    private static Work change(MessageCode done, Supplier<CompletableFuture<?>> change) {
-        return Work.changingMetadata(() -> change.get().thenApply(unused -> PbAnswer.empty(done)));
+    private static Work change(Need need, MessageCode done, Supplier<CompletableFuture<?>> change) {
+        return Work.changingMetadata(need, () -> change.get().thenApply(unused -> PbAnswer.empty(done)));
     }
 
     private static Answer answer(Map<String, Object> props) {

@@ -21,6 +21,8 @@ import dev.rondel.pb.RpbListBucketsResp;
 import dev.rondel.pb.RpbListKeysReq;
 import dev.rondel.pb.RpbListKeysResp;
 import dev.rondel.pb.RpbPair;
+import dev.rondel.server.security.Need;
+import dev.rondel.server.security.Permission;
 import dev.rondel.server.service.Bodies;
 import dev.rondel.server.service.IndexQuery;
 import dev.rondel.server.service.Service;
@@ -44,6 +46,7 @@ final class QueryCalls {
     Work buckets(RpbListBucketsReq request) {
         BucketId all = Wire.bucket(request.hasType(), request.getType(), ByteString.EMPTY);
         return Relay.of(
+                Need.onType(Permission.LIST_BUCKETS, all.type()),
                 all,
                 () -> service.queries().buckets(all.type(), Integer.toUnsignedLong(request.getTimeout())),
                 new Frames<>(service, MessageCode.LIST_BUCKETS_RESP, request.getStream(), (hits, unused, done) -> {
@@ -56,6 +59,7 @@ final class QueryCalls {
     Work keys(RpbListKeysReq request) {
         BucketId bucket = Wire.bucket(request.hasType(), request.getType(), request.getBucket());
         return Relay.of(
+                Need.on(Permission.LIST_KEYS, bucket),
                 bucket,
                 () -> service.queries().keys(bucket, Integer.toUnsignedLong(request.getTimeout())),
                 new Frames<>(service, MessageCode.LIST_KEYS_RESP, true, (hits, unused, done) -> {
@@ -68,11 +72,13 @@ final class QueryCalls {
         IndexQuery query = queryOf(request);
         if (request.getReturnBody() && query.isOnKeys()) {
             return Relay.of(
+                    Need.on(Permission.INDEX, query.bucket()).and(Need.on(Permission.GET, query.bucket())),
                     query.bucket(),
                     () -> service.queries().bodies(query),
                     new Frames<>(service, MessageCode.INDEX_BODY_RESP, request.getStream(), QueryCalls::bodies));
         }
         return Relay.of(
+                Need.on(Permission.INDEX, query.bucket()),
                 query.bucket(),
                 () -> service.queries().index(query),
                 new Frames<>(service, MessageCode.INDEX_RESP, request.getStream(), (hits, continuation, done) -> {
@@ -119,16 +125,17 @@ final class QueryCalls {
     Work coverage(RpbCoverageReq request) {
         BucketId bucket = Wire.bucket(request.hasType(), request.getType(), request.getBucket());
         return Work.reading(
-                new Key(bucket, Bytes.EMPTY),
-                () -> service.queries()
-                        .coverage(
-                                bucket,
-                                Integer.toUnsignedLong(request.getMinPartitions()),
-                                bytes(request.hasReplaceCover(), request.getReplaceCover()),
-                                request.getUnavailableCoverList().stream()
-                                        .map(Wire::bytes)
-                                        .toList())
-                        .thenApply(QueryCalls::plan));
+                        new Key(bucket, Bytes.EMPTY),
+                        () -> service.queries()
+                                .coverage(
+                                        bucket,
+                                        Integer.toUnsignedLong(request.getMinPartitions()),
+                                        bytes(request.hasReplaceCover(), request.getReplaceCover()),
+                                        request.getUnavailableCoverList().stream()
+                                                .map(Wire::bytes)
+                                                .toList())
+                                .thenApply(QueryCalls::plan))
+                .needing(Need.on(Permission.INDEX, bucket));
     }
 
     private static Answer plan(List<Coverage.Stop> stops) {

@@ -6,6 +6,7 @@ import dev.rondel.pb.RingResp;
 import dev.rondel.ring.ClusterState;
 import dev.rondel.ring.NodeId;
 import dev.rondel.ring.Ring;
+import dev.rondel.server.security.Need;
 import dev.rondel.server.service.Service;
 import dev.rondel.server.service.shell.Work;
 import java.util.Collections;
@@ -20,6 +21,7 @@ final class RingCall {
 
     static Work of(Service service) {
         return new Work(
+                Need.LOGIN,
                 Work.Effect.NONE,
                 0,
                 () -> service.addresses()

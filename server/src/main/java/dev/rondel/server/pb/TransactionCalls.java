@@ -18,6 +18,7 @@ import dev.rondel.pb.TxnScanResp;
 import dev.rondel.pb.TxnStatusReq;
 import dev.rondel.pb.TxnWriteReq;
 import dev.rondel.server.http.RowWriter;
+import dev.rondel.server.security.TransactionNeeds;
 import dev.rondel.server.service.Errors;
 import dev.rondel.server.service.Kinds;
 import dev.rondel.server.service.Options;
@@ -48,11 +49,13 @@ final class TransactionCalls {
         Options options = options(request.getTimeout());
         options.at = TransactionService.moment(
                 request.hasAt() ? request.getAt() : null, request.hasDataset() ? request.getDataset() : null);
-        return Work.readingMany(() -> transactions.read(keys, options).thenApply(found -> {
-            TxnReadResp.Builder reply = TxnReadResp.newBuilder().setAt(found.at());
-            for (Shown row : found.rows()) reply.addRows(toWire(row));
-            return PbAnswer.of(MessageCode.TXN_READ_RESP, reply.build());
-        }));
+        return Work.readingMany(
+                TransactionNeeds.read(keys),
+                () -> transactions.read(keys, options).thenApply(found -> {
+                    TxnReadResp.Builder reply = TxnReadResp.newBuilder().setAt(found.at());
+                    for (Shown row : found.rows()) reply.addRows(toWire(row));
+                    return PbAnswer.of(MessageCode.TXN_READ_RESP, reply.build());
+                }));
     }
 
     Work write(TxnWriteReq request) {
@@ -60,17 +63,21 @@ final class TransactionCalls {
                 request.hasId() ? TransactionService.id(request.getId()) : null,
                 request.hasCondition() ? request.getCondition() : null,
                 request.getOpsList().stream().map(this::op).toList());
-        return Work.writingMany(() -> transactions
-                .write(write, options(request.getTimeout()))
-                .thenApply(
-                        receipt -> PbAnswer.of(MessageCode.TXN_WRITE_RESP, toWire(receipt.id(), receipt.outcome()))));
+        return Work.writingMany(
+                TransactionNeeds.write(write),
+                () -> transactions
+                        .write(write, options(request.getTimeout()))
+                        .thenApply(receipt ->
+                                PbAnswer.of(MessageCode.TXN_WRITE_RESP, toWire(receipt.id(), receipt.outcome()))));
     }
 
     Work status(TxnStatusReq request) {
         TxnId id = TransactionService.id(request.getId());
-        return Work.writingMany(() -> transactions
-                .status(id, options(request.getTimeout()))
-                .thenApply(outcome -> PbAnswer.of(MessageCode.TXN_STATUS_RESP, toWire(id, outcome))));
+        return Work.writingMany(
+                TransactionNeeds.STATUS,
+                () -> transactions
+                        .status(id, options(request.getTimeout()))
+                        .thenApply(outcome -> PbAnswer.of(MessageCode.TXN_STATUS_RESP, toWire(id, outcome))));
     }
 
     Work scan(TxnScanReq request) {
@@ -87,9 +94,9 @@ final class TransactionCalls {
                 request.getSlices(),
                 TransactionService.pageRows(Wire.unsigned(request.hasMaxResults(), request.getMaxResults())),
                 bytes(request.hasContinuation(), request.getContinuation()));
-        return Work.readingMany(() -> transactions
-                .scan(scan, options(request.getTimeout()))
-                .thenApply(page -> {
+        return Work.readingMany(
+                TransactionNeeds.scan(scan.bucket()),
+                () -> transactions.scan(scan, options(request.getTimeout())).thenApply(page -> {
                     TxnScanResp.Builder reply = TxnScanResp.newBuilder().setUntil(page.at());
                     for (Shown row : page.rows()) {
                         if (request.getAsJson()) reply.addJsonLines(string(RowWriter.line(row)));

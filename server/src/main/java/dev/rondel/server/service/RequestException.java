@@ -40,6 +40,10 @@ public final class RequestException extends RuntimeException {
         return new RequestException(Category.INVALID, message);
     }
 
+    public static RequestException forbidden(String message) {
+        return new RequestException(Category.FORBIDDEN, message);
+    }
+
     /** What to tell the client of anything thrown for its request. An unexpected exception is logged. */
     public static RequestException of(Throwable thrown) {
         if (thrown instanceof RequestException known) return known;

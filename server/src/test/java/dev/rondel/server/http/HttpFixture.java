@@ -86,7 +86,7 @@ abstract class HttpFixture {
     }
 
     void send(String method, String target, byte[] body, String... headers) throws IOException {
-        write(method + " " + target + " HTTP/1.1\r\nHost: node:8098\r\nContent-Length: " + body.length + "\r\n"
+        write(method + " " + target + " HTTP/1.1\r\nHost: localhost:8098\r\nContent-Length: " + body.length + "\r\n"
                 + Stream.of(headers).map(header -> header + "\r\n").collect(Collectors.joining()) + "\r\n");
         socket.getOutputStream().write(body);
     }

@@ -51,7 +51,7 @@ class HttpObjectsTest extends HttpFixture {
         call("PUT", "/riak/a+b/%FF%2F%2B", "v", TEXT);
         assertThat(get("/riak/a%20b/%ff%2f%2b").header("Link")).isEqualTo("</riak/a+b>; rel=\"up\"");
         assertThat(get("/buckets/a+b/keys/%FF%2F%2B").body()).isEqualTo("v");
-        assertThat(get("http://node:8098/types/default/buckets/a+b/keys/%FF%2F%2B/")
+        assertThat(get("http://localhost:8098/types/default/buckets/a+b/keys/%FF%2F%2B/")
                         .body())
                 .isEqualTo("v");
         try (PbClient pb = new PbClient(node)) {
@@ -175,11 +175,11 @@ class HttpObjectsTest extends HttpFixture {
         for (String header : List.of(
                 "Origin: null",
                 "Origin: http://other.example",
-                "Referer: http://node:8098.other.example/",
-                "Referer: http://node:81/")) {
+                "Referer: http://localhost:8098.other.example/",
+                "Referer: http://localhost:81/")) {
             assertThat(call("PUT", KEY, "v", TEXT, header).status()).isEqualTo(403);
         }
-        assertThat(get(KEY, "Origin: http://node:8098", "Referer: http://node:8098/console?x")
+        assertThat(get(KEY, "Origin: http://localhost:8098", "Referer: http://localhost:8098/console?x")
                         .status())
                 .isEqualTo(404);
     }

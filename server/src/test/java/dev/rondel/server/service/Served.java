@@ -15,6 +15,7 @@ import dev.rondel.server.admin.Admin;
 import dev.rondel.server.http.HttpInitializer;
 import dev.rondel.server.monitor.Monitor;
 import dev.rondel.server.pb.PbInitializer;
+import dev.rondel.server.security.Security;
 import dev.rondel.storage.MemoryStore;
 import dev.rondel.storage.StoreStatistics;
 import dev.rondel.txn.Transactions;
@@ -62,9 +63,11 @@ public final class Served implements AutoCloseable {
             cluster.start();
         });
         pb = listen(new PbInitializer(
-                service, new Admin(cluster, database::transfers, service::stats, List::of, () -> transactions)));
+                service,
+                new Admin(cluster, database::transfers, service::stats, List::of, () -> transactions),
+                Security.off(cluster)));
         Monitor monitor = new Monitor(service, data, () -> new StoreStatistics(0, 0, 0, 0, 0, 0));
-        http = listen(new HttpInitializer(service, monitor));
+        http = listen(new HttpInitializer(service, monitor, Security.off(cluster)));
         until(cluster::isReady);
     }
 

@@ -1,15 +1,13 @@
 package dev.rondel.tools.bench;
 
-import javax.net.ssl.SSLException;
-import dev.rondel.tools.LoginOptions;
-import org.jspecify.annotations.Nullable;
-import dev.rondel.pb.Login;
 import com.google.protobuf.ByteString;
 import dev.rondel.config.Endpoint;
 import dev.rondel.pb.Connection;
 import dev.rondel.pb.ErrorReplyException;
+import dev.rondel.pb.Login;
 import dev.rondel.pb.RpbGetBucketTypeReq;
 import dev.rondel.pb.TxnScanReq;
+import dev.rondel.tools.LoginOptions;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.net.InetSocketAddress;
@@ -17,6 +15,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -81,7 +81,11 @@ public final class BenchCommand implements Callable<Integer> {
         try (Driver driver = new Driver(options.inFlight, progress)) {
             int connections = Objects.requireNonNullElse(options.connections, Math.max(options.inFlight, nodes.size()));
             RiakPool pool = RiakPool.connect(
-                    driver.loop(), nodes.stream().map(BenchCommand::address).toList(), connections, options.timeout, login);
+                    driver.loop(),
+                    nodes.stream().map(BenchCommand::address).toList(),
+                    connections,
+                    options.timeout,
+                    login);
             RiakBucket bucket = new RiakBucket(pool, options.bucketType());
             Workload workload = options.workload.create(bucket, options);
 

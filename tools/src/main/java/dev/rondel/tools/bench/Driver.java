@@ -1,11 +1,10 @@
 package dev.rondel.tools.bench;
 
+import dev.rondel.tools.LoginOptions;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
-import io.netty.util.internal.logging.InternalLoggerFactory;
-import io.netty.util.internal.logging.JdkLoggerFactory;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
@@ -20,8 +19,7 @@ import java.util.function.Supplier;
  */
 public final class Driver implements AutoCloseable {
     static {
-        // Netty would pick Logback, which unconfigured writes debug lines to standard output, where the result goes.
-        InternalLoggerFactory.setDefaultFactory(JdkLoggerFactory.INSTANCE);
+        LoginOptions.quietenNetty();
     }
 
     private final EventLoopGroup group = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());

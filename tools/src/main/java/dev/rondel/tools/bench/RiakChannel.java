@@ -2,16 +2,15 @@ package dev.rondel.tools.bench;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rondel.pb.Login;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
 import dev.rondel.pb.Frame;
 import dev.rondel.pb.FrameDecoder;
 import dev.rondel.pb.FrameEncoder;
+import dev.rondel.pb.Login;
 import dev.rondel.pb.MessageCode;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;

@@ -1,8 +1,8 @@
 package dev.rondel.tools.bench;
 
-import dev.rondel.pb.Login;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
+import dev.rondel.pb.Login;
 import dev.rondel.pb.MessageCode;
 import io.netty.channel.EventLoop;
 import java.net.ConnectException;
@@ -31,7 +31,8 @@ public final class RiakPool {
         return connect(loop, nodes, connections, timeout, null);
     }
 
-    static RiakPool connect(EventLoop loop, List<InetSocketAddress> nodes, int connections, Duration timeout, @Nullable Login login) {
+    static RiakPool connect(
+            EventLoop loop, List<InetSocketAddress> nodes, int connections, Duration timeout, @Nullable Login login) {
         List<RiakChannel> channels = IntStream.range(0, connections)
                 .mapToObj(i -> new RiakChannel(loop, nodes.get(i % nodes.size()), timeout, login))
                 .toList();

@@ -2,6 +2,7 @@ package dev.rondel.server.service.shell;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rondel.server.security.Need;
 import dev.rondel.server.service.Admission;
 import dev.rondel.server.service.Errors;
 import dev.rondel.server.service.RequestException;
@@ -22,6 +23,7 @@ import java.util.Deque;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -77,7 +79,8 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
         if (ignoringInput) return;
         Call call = new Call(work, bytes, refusal);
         boolean mayShed = work.isOnKey() || bytes > Admission.SMALL_BYTES;
-        if (!call.hold.tryResize(bytes) && mayShed) call = new Call(Work.answering(call.shed()), 0, refusal);
+        if (!call.hold.tryResize(bytes) && mayShed)
+            call = new Call(Work.answering(Need.NOTHING, call.shed()), 0, refusal);
         waiting.add(call);
         unansweredBytes += call.requestBytes;
         if (isBackedUp()) context().channel().config().setAutoRead(false);
@@ -86,7 +89,7 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
 
     /** Queues an answer that takes no work. */
     protected final void submit(Answer answer) {
-        submit(Work.answering(answer), 0, unused -> answer);
+        submit(Work.answering(Need.NOTHING, answer), 0, unused -> answer);
     }
 
     /** Queues a {@linkplain Progress#FINAL final} answer, and drops all that the client sends from now on. */
@@ -151,7 +154,9 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext failed, Throwable cause) {
-        if (!(cause instanceof IOException || cause instanceof UncheckedIOException))
+        if (!(cause instanceof IOException
+                || cause instanceof UncheckedIOException
+                || cause.getCause() instanceof SSLException))
             LOG.error("Closing the connection from {}", failed.channel().remoteAddress(), cause);
         failed.close();
     }

@@ -2,6 +2,7 @@ package dev.rondel.server.service.shell;
 
 import dev.rondel.config.BucketId;
 import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.server.security.Need;
 import dev.rondel.server.service.Admission;
 import dev.rondel.server.service.Feed;
 import dev.rondel.server.service.RequestException;
@@ -39,10 +40,11 @@ public final class Relay<T> implements Answer {
     }
 
     /** The query starts when its turn to be answered comes, and so sees the connection's earlier writes. */
-    public static <T> Work of(BucketId bucket, Supplier<Feed<T>> query, Format<T> format) {
+    public static <T> Work of(Need need, BucketId bucket, Supplier<Feed<T>> query, Format<T> format) {
         return Work.reading(
-                new Key(bucket, Bytes.EMPTY),
-                () -> CompletableFuture.completedFuture(new Relay<>(query.get(), format)));
+                        new Key(bucket, Bytes.EMPTY),
+                        () -> CompletableFuture.completedFuture(new Relay<>(query.get(), format)))
+                .needing(need);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.rondel.server.service.shell;
 
+import dev.rondel.server.security.Need;
+import dev.rondel.server.security.Permission;
 import dev.rondel.vnode.Key;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -7,9 +9,10 @@ import java.util.function.Supplier;
 /**
  * What a decoded request is to do once it starts.
  *
+ * @param need what the caller must have been granted, which no work can be made without
  * @param lane equal for work on the same key, and rarely otherwise
  */
-public record Work(Effect effect, long lane, Supplier<CompletableFuture<Answer>> task) {
+public record Work(Need need, Effect effect, long lane, Supplier<CompletableFuture<Answer>> task) {
     /** The lane of work that may touch any key. */
     private static final long ALL_LANES = 0;
 
@@ -23,32 +26,44 @@ public record Work(Effect effect, long lane, Supplier<CompletableFuture<Answer>>
         CHANGES_METADATA
     }
 
-    public static Work local(Supplier<Answer> task) {
-        return new Work(Effect.NONE, 0, () -> CompletableFuture.completedFuture(task.get()));
+    public static Work local(Need need, Supplier<Answer> task) {
+        return new Work(need, Effect.NONE, 0, () -> CompletableFuture.completedFuture(task.get()));
     }
 
-    public static Work answering(Answer answer) {
-        return local(() -> answer);
+    public static Work answering(Need need, Answer answer) {
+        return local(need, () -> answer);
     }
 
     public static Work reading(Key key, Supplier<CompletableFuture<Answer>> task) {
-        return new Work(Effect.READS_KEY, laneOf(key), task);
+        return new Work(Need.on(Permission.GET, key.bucket()), Effect.READS_KEY, laneOf(key), task);
     }
 
     public static Work writing(Key key, Supplier<CompletableFuture<Answer>> task) {
-        return new Work(Effect.WRITES_KEY, laneOf(key), task);
+        return new Work(Need.on(Permission.PUT, key.bucket()), Effect.WRITES_KEY, laneOf(key), task);
     }
 
-    public static Work readingMany(Supplier<CompletableFuture<Answer>> task) {
-        return new Work(Effect.READS_KEY, ALL_LANES, task);
+    public static Work readingMany(Need need, Supplier<CompletableFuture<Answer>> task) {
+        return new Work(need, Effect.READS_KEY, ALL_LANES, task);
     }
 
-    public static Work writingMany(Supplier<CompletableFuture<Answer>> task) {
-        return new Work(Effect.WRITES_KEY, ALL_LANES, task);
+    public static Work writingMany(Need need, Supplier<CompletableFuture<Answer>> task) {
+        return new Work(need, Effect.WRITES_KEY, ALL_LANES, task);
     }
 
-    public static Work changingMetadata(Supplier<CompletableFuture<Answer>> task) {
-        return new Work(Effect.CHANGES_METADATA, 0, task);
+    public static Work changingMetadata(Need need, Supplier<CompletableFuture<Answer>> task) {
+        return new Work(need, Effect.CHANGES_METADATA, 0, task);
+    }
+
+    public static Work deleting(Key key, Supplier<CompletableFuture<Answer>> task) {
+        return writing(key, task).needing(Need.on(Permission.DELETE, key.bucket()));
+    }
+
+    public Work needing(Need other) {
+        return new Work(other, effect, lane, task);
+    }
+
+    public Work doing(Supplier<CompletableFuture<Answer>> other) {
+        return new Work(need, effect, lane, other);
     }
 
     private static long laneOf(Key key) {
