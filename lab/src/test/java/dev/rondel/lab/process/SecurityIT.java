@@ -67,7 +67,10 @@ class SecurityIT {
             riak_core.set_bucket DELETE /buckets/b/props
             riak_core.get_bucket_type GET /types/sets/props
             riak_core.set_bucket_type PUT /types/sets/props {"props":{"r":1}}
-            riak_kv.get,riak_kv.list_keys GET /types/sets/buckets/b/scan
+            riak_kv.get,riak_kv.list_keys GET /types/txn/buckets/b/scan
+            riak_kv.put POST /txn/write {"ops":[{"op":"create","type":"txn","bucket":"b","key":"k","value":"v"}]}
+            riak_kv.get POST /txn/read {"keys":[{"type":"txn","bucket":"b","key":"k"}]}
+            riak_kv.delete POST /txn/write {"ops":[{"op":"delete","type":"txn","bucket":"b","key":"k"}]}
             rondel.status GET /stats
             rondel.status GET /metrics
             rondel.console GET /console/console.js
@@ -257,6 +260,7 @@ class SecurityIT {
                 "nodename=" + member.name,
                 "ring_size=8",
                 "bucket_types.sets.datatype=set",
+                "bucket_types.txn.transactional=true",
                 "listener.protobuf.internal=" + HOST + ":" + member.pb,
                 "listener.http.internal=" + HOST + ":" + member.http));
         settings.addAll(extra);
