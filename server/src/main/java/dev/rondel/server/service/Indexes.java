@@ -38,6 +38,7 @@ final class Indexes {
 
     static void checkSize(Key key, List<Pair> entries) {
         if (entries.isEmpty()) return;
+        entries.forEach(entry -> checkName(entry.key()));
         long shared = ROW_OVERHEAD_BYTES
                 + key.bucket().type().length()
                 + key.bucket().name().length()
@@ -52,9 +53,13 @@ final class Indexes {
                         .formatted(MAX_ROW_BYTES, bytes));
     }
 
-    static Pair normalize(Bytes name, Bytes term) {
+    private static void checkName(Bytes name) {
         if (name.length() > MAX_NAME_BYTES)
             throw RequestException.invalid("an index name may take at most %d bytes".formatted(MAX_NAME_BYTES));
+    }
+
+    static Pair normalize(Bytes name, Bytes term) {
+        checkName(name);
         if (term.length() > Limits.MAX_NAME_BYTES)
             throw RequestException.invalid("an index term may take at most %d bytes".formatted(Limits.MAX_NAME_BYTES));
         String text = name.toUtf8();
