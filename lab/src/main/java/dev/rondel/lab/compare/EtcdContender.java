@@ -2,8 +2,8 @@ package dev.rondel.lab.compare;
 
 import dev.rondel.lab.process.Checkout;
 import dev.rondel.lab.process.Child;
-import dev.rondel.lab.process.FreePorts;
 import dev.rondel.lab.process.Patience;
+import dev.rondel.ring.sim.FreePorts;
 import dev.rondel.tools.bench.TransactionalStore;
 import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;

@@ -1,5 +1,6 @@
 package dev.rondel.lab.process;
 
+import dev.rondel.ring.sim.FreePorts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -5,9 +5,8 @@ import static org.awaitility.Awaitility.await;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.ring.NodeId;
 import dev.rondel.ring.Transport;
+import dev.rondel.ring.sim.FreePorts;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
@@ -38,11 +37,7 @@ final class TestNode implements Transport.Receiver, AutoCloseable {
     }
 
     static NodeId freeId(String name) {
-        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return new NodeId(name, "127.0.0.1", probe.getLocalPort());
-        } catch (IOException failure) {
-            throw new AssertionError(failure);
-        }
+        return new NodeId(name, "127.0.0.1", FreePorts.block(1));
     }
 
     static void eventually(Callable<Boolean> condition) {

@@ -1,4 +1,4 @@
-package dev.rondel.lab.process;
+package dev.rondel.ring.sim;
 
 import java.io.IOException;
 import java.net.InetAddress;
