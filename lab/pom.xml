@@ -76,7 +76,6 @@
       <groupId>org.jgrapht</groupId>
       <artifactId>jgrapht-core</artifactId>
       <version>1.5.3</version>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 

@@ -1,5 +1,7 @@
 package dev.rondel.lab.history;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rondel.txn.Outcome;
 import dev.rondel.txn.TxnId;
 import java.util.ArrayList;
@@ -56,7 +58,8 @@ public final class Workload {
             History.Write noted = history.write(read, new LinkedHashSet<>(asked.subList(0, written)));
             Map<String, String> updates = new LinkedHashMap<>();
             for (String key : noted.appended()) {
-                Account after = read.accounts().get(key).after(noted.number(), updates.isEmpty() ? -amount : amount);
+                Account after = requireNonNull(read.accounts().get(key))
+                        .after(noted.number(), updates.isEmpty() ? -amount : amount);
                 updates.put(key, after.text());
             }
             TxnId id = TxnId.random(read.at(), random);

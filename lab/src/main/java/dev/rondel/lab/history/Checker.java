@@ -1,5 +1,7 @@
 package dev.rondel.lab.history;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rondel.lab.history.Anomaly.Kind;
 import dev.rondel.lab.history.History.Read;
 import dev.rondel.lab.history.History.Told;
@@ -27,7 +29,7 @@ final class Checker {
     /** Each key's writers, as its longest read shows them. */
     private final Map<String, List<Integer>> orders = new TreeMap<>();
 
-    private final Map<String, List<Read>> readsOf = new HashMap<>();
+    private final Map<String, List<Read>> readsOf = new TreeMap<>();
     /** The writes of each key that were reported committed or were seen. */
     private final Map<String, List<Integer>> committedTo = new HashMap<>();
 
@@ -46,10 +48,10 @@ final class Checker {
             for (String key : history.writes.get(number).appended())
                 committedTo.computeIfAbsent(key, unused -> new ArrayList<>()).add(number);
         }
-        for (String key : orders.keySet()) {
-            checkRealTime(key);
-            readsOf.get(key).forEach(read -> checkSnapshot(key, read));
-        }
+        readsOf.forEach((key, reads) -> {
+            checkRealTime(key, reads);
+            reads.forEach(read -> checkSnapshot(key, read));
+        });
         checkCycles();
         return anomalies;
     }
@@ -94,14 +96,14 @@ final class Checker {
     }
 
     /** A write's place in real time needs no check of its own: it follows the read that it is based on. */
-    private void checkRealTime(String key) {
+    private void checkRealTime(String key, List<Read> reads) {
         Map<Integer, Long> knownAt = new TreeMap<>();
         for (int number : committedTo.getOrDefault(key, List.of()))
             knownAt.put(number, acknowledgedAt.getOrDefault(number, Long.MAX_VALUE));
-        for (Read read : readsOf.get(key)) {
+        for (Read read : reads) {
             for (int number : writersOf(key, read)) knownAt.merge(number, read.ended(), Math::min);
         }
-        for (Read read : readsOf.get(key)) {
+        for (Read read : reads) {
             Set<Integer> shown = new HashSet<>(writersOf(key, read));
             knownAt.forEach((number, when) -> {
                 if (when < read.began() && !shown.contains(number))
@@ -144,7 +146,7 @@ final class Checker {
     private void addEdges(String reader, Read read, BiConsumer<String, String> edge) {
         read.accounts().forEach((key, account) -> {
             List<Integer> shown = account.writers();
-            List<Integer> order = orders.get(key);
+            List<Integer> order = requireNonNull(orders.get(key));
             if (!shown.isEmpty()) edge.accept("T" + shown.get(shown.size() - 1), reader);
             if (shown.size() < order.size()) edge.accept(reader, "T" + order.get(shown.size()));
             Set<Integer> placed = new HashSet<>(order);
@@ -155,7 +157,7 @@ final class Checker {
     }
 
     private static List<Integer> writersOf(String key, Read read) {
-        return read.accounts().get(key).writers();
+        return requireNonNull(read.accounts().get(key)).writers();
     }
 
     /** 0 for an abort. */
