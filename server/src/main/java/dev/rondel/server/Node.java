@@ -21,6 +21,7 @@ import dev.rondel.server.security.Protection;
 import dev.rondel.server.security.Security;
 import dev.rondel.server.service.Limits;
 import dev.rondel.server.service.Service;
+import dev.rondel.server.service.shell.Clients;
 import dev.rondel.storage.LogStore;
 import dev.rondel.storage.StoreOptions;
 import dev.rondel.txn.Transactions;
@@ -33,6 +34,7 @@ import io.netty.channel.ChannelHandler;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
@@ -49,7 +51,7 @@ public final class Node implements AutoCloseable {
     /** Loading Akka Cluster takes seconds of CPU, which nodes that start together need more for getting ready. */
     private static final long GOSSIP_DELAY_SECONDS = 5;
 
-    private record FrontEnds(ChannelHandler pb, ChannelHandler http) {}
+    private record FrontEnds(Clients clients, ChannelHandler pb, ChannelHandler http) {}
 
     private final NodeSettings settings;
     private final NodeId self;
@@ -58,6 +60,8 @@ public final class Node implements AutoCloseable {
     private final CompletableFuture<@Nullable Void> departure = new CompletableFuture<>();
     /** In the order of closing. */
     private final Deque<AutoCloseable> parts = new ArrayDeque<>();
+
+    private Duration drainLimit = Duration.ofSeconds(10);
 
     private Node(NodeSettings settings) {
         this.settings = settings;
@@ -115,8 +119,10 @@ public final class Node implements AutoCloseable {
         FrontEnds frontEnds = loop.call(() -> assemble(cluster, store, vnodes, gossip, security))
                 .join();
         await(ready);
-        listen(settings.pbListener(), frontEnds.pb());
-        listen(settings.httpListener(), frontEnds.http());
+        // The PB port closes before the drain and the HTTP port after it, so that /ready can tell of it.
+        listen(settings.httpListener(), frontEnds.clients(), frontEnds.http());
+        parts.addFirst(() -> frontEnds.clients().drain(drainLimit));
+        listen(settings.pbListener(), frontEnds.clients(), frontEnds.pb());
         CompletableFuture.delayedExecutor(GOSSIP_DELAY_SECONDS, TimeUnit.SECONDS, loop)
                 .execute(gossip::start);
     }
@@ -146,7 +152,9 @@ public final class Node implements AutoCloseable {
         });
         cluster.start();
         return new FrontEnds(
-                new PbInitializer(service, admin, security), new HttpInitializer(service, monitor, security));
+                new Clients(service),
+                new PbInitializer(service, admin, security),
+                new HttpInitializer(service, monitor, security));
     }
 
     private StoreOptions storeOptions() {
@@ -157,10 +165,10 @@ public final class Node implements AutoCloseable {
         return new StoreOptions(sync, settings.syncInterval(), StoreOptions.DEFAULTS.segmentBytes());
     }
 
-    private void listen(Endpoint endpoint, ChannelHandler initializer) throws IOException {
+    private void listen(Endpoint endpoint, Clients clients, ChannelHandler initializer) throws IOException {
         Channel listener = loop.listen(
                 new InetSocketAddress(endpoint.host(), endpoint.port()),
-                connection -> connection.pipeline().addLast(initializer));
+                connection -> clients.accept(connection, initializer));
         parts.addFirst(() -> listener.close().syncUninterruptibly());
     }
 
@@ -176,7 +184,13 @@ public final class Node implements AutoCloseable {
         }
     }
 
-    /** Stops the node and saves what makes its next start quick. Requests under way get no answer. */
+    /** Stops the node, with another limit on the wait for requests under way. */
+    synchronized void close(Duration limit) {
+        drainLimit = limit;
+        close();
+    }
+
+    /** Answers the requests under way, for up to ten seconds, then stops and saves what makes the next start quick. */
     @Override
     public synchronized void close() {
         while (!parts.isEmpty()) {

@@ -1,27 +1,38 @@
 package dev.rondel.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rondel.config.NodeSettings;
+import dev.rondel.pb.MessageCode;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 class NodeTest {
+    private static final String PING = "GET /ping HTTP/1.1\r\n\r\n";
+
     @TempDir
     Path directory;
 
     private final int linkPort = freePort();
     private final int httpPort = freePort();
+    private final int pbPort = freePort();
 
     @Test
     void aValueStoredOverHttpSurvivesARestart() throws Exception {
@@ -57,11 +68,97 @@ class NodeTest {
         }
     }
 
+    @Test
+    void aStoppingNodeAnswersWhatIsUnderWayAndRefusesTheRest() throws Exception {
+        try (Node node = start();
+                Socket idle = servedConnection("");
+                Socket busy = servedConnection(put("hel"));
+                Socket bodyless = servedConnection(put(""))) {
+            CompletableFuture<Void> stopped = CompletableFuture.runAsync(() -> node.close(Duration.ofMinutes(1)));
+            assertThat(rest(idle, "")).isEmpty();
+            assertThatThrownBy(() -> connect(pbPort)).isInstanceOf(ConnectException.class);
+            assertThat(rest(connect(httpPort), "GET /ready HTTP/1.1\r\n\r\n"))
+                    .startsWith("HTTP/1.1 503")
+                    .contains("the node is stopping");
+            assertThat(rest(connect(httpPort), put("later")))
+                    .startsWith("HTTP/1.1 503")
+                    .contains("the node is stopping");
+            assertThat(rest(bodyless, "hello")).startsWith("HTTP/1.1 204");
+            assertThat(stopped).isNotDone();
+
+            assertThat(rest(busy, "lo" + put("later"))).containsSubsequence("HTTP/1.1 204", "HTTP/1.1 503");
+            assertThat(stopped).succeedsWithin(Duration.ofSeconds(30));
+        }
+        try (Node unused = start()) {
+            assertThat(send(request()).body()).isEqualTo("hello");
+        }
+    }
+
+    @Test
+    void aStoppingNodeAnswersAFrameThatIsHalfSent() throws Exception {
+        byte[] ping = {0, 0, 0, 1, (byte) MessageCode.PING_REQ.number()};
+        byte[] pong = {0, 0, 0, 1, (byte) MessageCode.PING_RESP.number()};
+        try (Node node = start();
+                Socket idle = servedConnection("");
+                Socket busy = connect(pbPort)) {
+            byte[] pings = ByteBuffer.allocate(15).put(ping).put(ping).put(ping).array();
+            busy.getOutputStream().write(pings, 0, 7);
+            assertThat(busy.getInputStream().readNBytes(5)).isEqualTo(pong);
+            CompletableFuture<Void> stopped = CompletableFuture.runAsync(() -> node.close(Duration.ofMinutes(1)));
+            assertThat(rest(idle, "")).isEmpty();
+
+            busy.getOutputStream().write(pings, 7, 8);
+            assertThat(busy.getInputStream().readNBytes(5)).isEqualTo(pong);
+            assertThat(rest(busy, "")).contains("overload");
+            assertThat(stopped).succeedsWithin(Duration.ofSeconds(30));
+        }
+    }
+
+    @Test
+    @Timeout(value = 50, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void aClientThatNeverFinishesDoesNotKeepTheNodeUp() throws Exception {
+        try (Node node = start();
+                Socket stuck = servedConnection(put("hel"))) {
+            node.close(Duration.ofMillis(50));
+            assertThat(rest(stuck, "")).isEmpty();
+        }
+    }
+
+    /** Incomplete unless the body has five bytes. */
+    private static String put(String body) {
+        return "PUT /buckets/b/keys/k HTTP/1.1\r\nContent-Type: text/plain\r\nContent-Length: 5\r\n\r\n" + body;
+    }
+
+    /** The text goes in one packet with a ping, whose answer shows that the node has read it. */
+    private Socket servedConnection(String text) throws IOException {
+        Socket socket = connect(httpPort);
+        socket.getOutputStream().write((PING + text).getBytes(UTF_8));
+        StringBuilder answer = new StringBuilder();
+        while (!answer.toString().endsWith("\r\n\r\nOK")) {
+            answer.appendCodePoint(socket.getInputStream().read());
+        }
+        return socket;
+    }
+
+    /** Sends the text and returns all that comes until the node hangs up. */
+    private static String rest(Socket socket, String text) throws IOException {
+        try (socket) {
+            socket.getOutputStream().write(text.getBytes(UTF_8));
+            return new String(socket.getInputStream().readAllBytes(), UTF_8);
+        }
+    }
+
+    private static Socket connect(int port) throws IOException {
+        Socket socket = new Socket(InetAddress.getLoopbackAddress(), port);
+        socket.setSoTimeout(30_000);
+        return socket;
+    }
+
     private Node start(String... overrides) throws IOException {
         Stream<String> ports = Stream.of(
                 "nodename=test@127.0.0.1:" + linkPort,
                 "listener.http.internal=127.0.0.1:" + httpPort,
-                "listener.protobuf.internal=127.0.0.1:" + freePort());
+                "listener.protobuf.internal=127.0.0.1:" + pbPort);
         return Node.start(
                 NodeSettings.of(Stream.concat(ports, Stream.of(overrides)).toArray(String[]::new)), directory);
     }

@@ -78,6 +78,7 @@ final class HttpHandler extends ClientHandler {
 
     private void begin(HttpRequest request) {
         head = request;
+        beginArriving();
         gate.begin(request);
         long announced = HttpUtil.getContentLength(request, 0L);
         if (announced > maxBodyBytes) throw Errors.tooLarge(announced);

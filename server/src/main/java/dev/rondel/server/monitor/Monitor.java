@@ -45,6 +45,7 @@ public final class Monitor {
 
     /** Why clients should go to another node, or null if they need not. A node on its own still serves. */
     public @Nullable String obstacle() {
+        if (service.admission().isDraining()) return "the node is stopping";
         if (!cluster.isReady()) return "the node is not a serving member of its cluster";
         return data.site().store().refusal();
     }

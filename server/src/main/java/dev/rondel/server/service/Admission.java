@@ -9,6 +9,7 @@ public final class Admission {
     private int running;
     private long smallBytes;
     private long largeBytes;
+    private boolean draining;
 
     Admission(Limits limits) {
         this.limits = limits;
@@ -23,6 +24,15 @@ public final class Admission {
 
     public void finish() {
         running--;
+    }
+
+    /** From now on the node takes no new requests, as it is about to stop. */
+    public void drain() {
+        draining = true;
+    }
+
+    public boolean isDraining() {
+        return draining;
     }
 
     int running() {

@@ -22,6 +22,11 @@ public final class Errors {
         return failed("overload");
     }
 
+    /** Riak has no term for this, and its clients take {@code overload} as a reason to try another node. */
+    public static RequestException stopping() {
+        return new RequestException(Category.UNAVAILABLE, "overload", "the node is stopping");
+    }
+
     public static RequestException tooLarge(long bytes) {
         return failed("{too_large," + bytes + "}");
     }

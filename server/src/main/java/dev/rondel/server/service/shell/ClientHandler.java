@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -49,6 +50,7 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
     private final Runnable turn = this::takeTurn;
     private final Runnable flush = this::flushNow;
     private final Runnable wake = this::requestTurn;
+    private final CompletableFuture<@Nullable Void> lastAnswerSent = new CompletableFuture<>();
     private @Nullable ChannelHandlerContext context;
     private @Nullable Future<?> stallCheck;
 
@@ -59,6 +61,7 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
     private boolean turnRequested;
     private boolean flushRequested;
     private boolean midRequest;
+    private boolean arrivingBeforeDrain;
     private boolean progressed;
     private boolean inputEnded;
     private boolean ignoringInput;
@@ -79,12 +82,30 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
         if (ignoringInput) return;
         Call call = new Call(work, bytes, refusal);
         boolean mayShed = work.isOnKey() || bytes > Admission.SMALL_BYTES;
-        if (!call.hold.tryResize(bytes) && mayShed)
+        if (isTooLate(work))
+            call = new Call(Work.answering(Need.NOTHING, refusal.apply(Errors.stopping())), 0, refusal);
+        else if (!call.hold.tryResize(bytes) && mayShed)
             call = new Call(Work.answering(Need.NOTHING, call.shed()), 0, refusal);
+        // An interim answer comes while its request is still arriving.
+        if (!midRequest) arrivingBeforeDrain = false;
         waiting.add(call);
         unansweredBytes += call.requestBytes;
         if (isBackedUp()) context().channel().config().setAutoRead(false);
         requestTurn();
+    }
+
+    /** A draining node still answers health checks, so that load balancers learn why it refuses the rest. */
+    private boolean isTooLate(Work work) {
+        return service.admission().isDraining()
+                && !arrivingBeforeDrain
+                && !work.need().equals(Need.NOTHING);
+    }
+
+    /** Called as the drain begins. Completes once the requests under way are answered, one still arriving included. */
+    final CompletableFuture<@Nullable Void> drain() {
+        arrivingBeforeDrain = midRequest;
+        requestTurn();
+        return lastAnswerSent;
     }
 
     /** Queues an answer that takes no work. */
@@ -100,6 +121,12 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
 
     protected final boolean isIgnoringInput() {
         return ignoringInput;
+    }
+
+    /** Says that a request has begun, though none of its body has come. */
+    protected final void beginArriving() {
+        midRequest = true;
+        progressed = true;
     }
 
     /** Says how much of an incomplete request is held. Returns false if there is no room for it. */
@@ -137,6 +164,7 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
     public void handlerRemoved(ChannelHandlerContext removed) {
         requireNonNull(stallCheck).cancel(false);
         end();
+        lastAnswerSent.complete(null);
     }
 
     @Override
@@ -185,8 +213,10 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
         }
         if (wrote) requestFlush();
         if (ended) return;
-        if (!inputEnded) context().channel().config().setAutoRead(ignoringInput || !isBackedUp());
-        else if (waiting.isEmpty() && started.isEmpty()) closeWhenWritten();
+        boolean allAnswered = waiting.isEmpty() && started.isEmpty();
+        if (allAnswered && !midRequest && service.admission().isDraining()) hangUp();
+        else if (!inputEnded) context().channel().config().setAutoRead(ignoringInput || !isBackedUp());
+        else if (allAnswered) closeWhenWritten();
     }
 
     private void requestFlush() {
@@ -253,9 +283,10 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
             return;
         }
         context().channel().config().setAutoRead(true);
-        context()
-                .writeAndFlush(Unpooled.EMPTY_BUFFER)
-                .addListener(written -> ((DuplexChannel) context().channel()).shutdownOutput());
+        context().writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(written -> {
+            ((DuplexChannel) context().channel()).shutdownOutput();
+            lastAnswerSent.complete(null);
+        });
     }
 
     private void closeWhenWritten() {
