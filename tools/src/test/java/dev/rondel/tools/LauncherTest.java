@@ -75,6 +75,14 @@ class LauncherTest {
     }
 
     @Test
+    void inTheTarballItRunsTheJarAtTheTop() throws Exception {
+        Files.createFile(project.resolve("rondel.jar"));
+        assertThat(run("start").output())
+                .doesNotContain("mvn")
+                .endsWith(project.resolve("rondel.jar").toString(), "start");
+    }
+
+    @Test
     void theUsersOptionsWin() throws Exception {
         environment.put("RONDEL_JAVA_OPTS", "-Xmx8g  -XX:+UseG1GC");
         assertThat(run("start").output())

@@ -1,31 +1,21 @@
 package dev.rondel.lab.process;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Headless Chromium, kept from every address but loopback. */
 record Browser(Path program, Path scratch) {
     /** Skips the test if there is no browser, unless in CI. */
     static Browser find() throws IOException {
-        Optional<Path> program = Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
-                .flatMap(directory -> Stream.of("chromium", "chromium-browser", "google-chrome")
-                        .map(name -> Path.of(directory, name)))
-                .filter(Files::isExecutable)
-                .findFirst();
-        String missing = "The console's tests need chromium or google-chrome on PATH.";
-        if ("true".equals(System.getenv("CI"))) assertThat(program).as(missing).isPresent();
-        if (program.isEmpty()) System.err.println("SKIPPED. " + missing);
-        assumeTrue(program.isPresent(), missing);
-        return new Browser(program.orElseThrow(), Checkout.scratch("browser"));
+        Path program = Programs.require(
+                "The console's tests need chromium or google-chrome on PATH.",
+                "chromium",
+                "chromium-browser",
+                "google-chrome");
+        return new Browser(program, Checkout.scratch("browser"));
     }
 
     /**

@@ -1,13 +1,9 @@
 package dev.rondel.lab.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -21,12 +17,7 @@ class NodeClientIT {
 
     @BeforeAll
     static void installTheClient() throws IOException {
-        boolean hasNpm = Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
-                .anyMatch(directory -> Files.isExecutable(Path.of(directory, "npm")));
-        String missing = "The tests with Basho's Node.js client need Node.js 18 or later and npm on PATH.";
-        if ("true".equals(System.getenv("CI"))) assertThat(hasNpm).as(missing).isTrue();
-        if (!hasNpm) System.err.println("SKIPPED. " + missing);
-        assumeTrue(hasNpm, missing);
+        Programs.require("The tests with Basho's Node.js client need Node.js 18 or later and npm on PATH.", "npm");
         logs = Checkout.scratch("node-client");
         Child.run(command("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline"), logs);
     }

@@ -1,0 +1,43 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>tarball</id>
+  <formats>
+    <format>tar.gz</format>
+  </formats>
+  <baseDirectory>rondel-${project.version}</baseDirectory>
+  <files>
+    <file>
+      <source>${project.build.directory}/rondel.jar</source>
+      <fileMode>0644</fileMode>
+    </file>
+  </files>
+  <dependencySets>
+    <dependencySet>
+      <outputDirectory>lib</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <fileMode>0644</fileMode>
+    </dependencySet>
+  </dependencySets>
+  <fileSets>
+    <fileSet>
+      <directory>${project.basedir}/../bin</directory>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0755</fileMode>
+    </fileSet>
+    <!-- These keep their paths, so that the docs' links hold. -->
+    <fileSet>
+      <directory>${project.basedir}/..</directory>
+      <outputDirectory/>
+      <fileMode>0644</fileMode>
+      <includes>
+        <include>LICENSE</include>
+        <include>*.md</include>
+        <include>api-pb/src/main/proto/**</include>
+        <include>config/samples/**</include>
+        <include>docs/**</include>
+        <include>examples/**</include>
+        <include>packaging/**</include>
+      </includes>
+    </fileSet>
+  </fileSets>
+</assembly>
