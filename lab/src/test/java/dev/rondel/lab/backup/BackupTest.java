@@ -2,12 +2,16 @@ package dev.rondel.lab.backup;
 
 import static dev.rondel.lab.sim.SimCluster.key;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rondel.crdt.Kind;
 import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.rows.RawRow;
+import dev.rondel.lab.query.Asking;
 import dev.rondel.lab.sim.Ops;
 import dev.rondel.lab.sim.Pending;
 import dev.rondel.lab.sim.SimClient;
@@ -22,6 +26,7 @@ import dev.rondel.server.backup.Steward;
 import dev.rondel.txn.protocol.TransactionLayer;
 import dev.rondel.vnode.Counts;
 import dev.rondel.vnode.Key;
+import dev.rondel.vnode.query.Search;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,6 +58,7 @@ class BackupTest {
         final Remote remote = new Remote(this::exchange);
         IntConsumer beforeStep = step -> {};
         int steps;
+        SimNode asked;
 
         Rig(long seed, int size, String... settings) {
             sim = new SimCluster(seed, settings)
@@ -66,6 +72,8 @@ class BackupTest {
 
         private Bytes exchange(Bytes request) throws IOException {
             beforeStep.accept(steps++);
+            Decoder in = new Decoder(request);
+            asked = in.bool() ? sim.node(NodeId.decode(in)) : sim.node(0);
             sim.runFor(100);
             Pending<Bytes> answer = sim.node(0)
                     .client()
@@ -138,6 +146,83 @@ class BackupTest {
         backUp();
         source.sim.awaitConvergence(set);
         restoreAndCompare(new Rig(2, 5, "ring_size=16"));
+    }
+
+    @Test
+    void anUpdateThatSpansShardsDuringABackupIsWholeOrAbsent() throws IOException {
+        Key busy = key("hashed", "busy");
+        source.sim.network().setFaults(0, 0, 30);
+        int[] updates = {0};
+        Runnable[] write = {null};
+        write[0] = () -> {
+            String group = "g" + updates[0]++;
+            source.sim
+                    .node(updates[0] % 4)
+                    .client()
+                    .update(busy, Kind.SET, Ops.add(group + "-a", group + "-b", group + "-c", group + "-d"))
+                    .then(done -> write[0].run(), failure -> {});
+        };
+        write[0].run();
+        source.sim.await("some are acknowledged", () -> updates[0] > 3);
+        backUp();
+
+        Rig target = new Rig(2, 3);
+        Restore.run(target.remote, directory, null, line -> {});
+        Map<String, Long> partsByUpdate = target.sim.node(0).client().fetch(busy, Kind.SET).get().names().stream()
+                .collect(groupingBy(name -> name.split("-", -1)[0], counting()));
+        assertThat(partsByUpdate).containsKeys("g0", "g1", "g2");
+        assertThat(partsByUpdate.values()).containsOnly(4L);
+    }
+
+    @Test
+    void aKeyDeletedBeforeABackupStaysDeletedThoughOneMemberHadMissedIt() throws IOException {
+        Key key = key("plain", "k1");
+        List<SimNode> primaries = source.sim.primaries(key);
+        SimNode stale = primaries.get(2);
+        Bytes vclock = client.get(key).get().vclock();
+        source.sim.change((cluster, reply) -> cluster.limitTransfers(
+                source.sim.nodes().stream().map(SimNode::id).toList(), 0, reply));
+        stale.crash();
+        source.sim.awaitLinks();
+        primaries.get(0).client().delete(key, vclock).get();
+        stale.restart();
+        source.sim.awaitAgreement();
+        int partition = stale.idOf(key).partition();
+        boolean[] hasWaited = {false};
+        Backup.take(source.remote, directory, line -> {
+            // Members are read from the end of the preference list, so the other primaries are yet to be.
+            if (hasWaited[0] || !line.startsWith("partition %d ".formatted(partition + 1)) || source.asked != stale)
+                return;
+            hasWaited[0] = true;
+            source.sim.change((cluster, reply) -> cluster.limitTransfers(
+                    source.sim.nodes().stream().map(SimNode::id).toList(), null, reply));
+            source.sim.runFor(20_000);
+        });
+
+        Rig target = new Rig(2, 1);
+        Restore.run(target.remote, directory, null, line -> {});
+        assertThat(hasWaited[0]).isTrue();
+        assertThat(target.sim.node(0).client().values(key)).isEmpty();
+    }
+
+    @Test
+    void aRestoredClusterAnswersIndexQueriesAndListings() throws IOException {
+        Bytes old = Asking.tag(source.sim.node(0), "ann", null, "old", "red");
+        Asking.tag(source.sim.node(1), "ann", old, "red");
+        Asking.tag(source.sim.node(0), "bo", null, "blue");
+        Asking.tag(source.sim.node(1), "bo", null, "green");
+        client.delete(Asking.key("cy"), Asking.tag(source.sim.node(0), "cy", null, "red"))
+                .get();
+        backUp();
+
+        Rig target = new Rig(2, 5, "ring_size=16");
+        Restore.run(target.remote, directory, null, line -> {});
+        for (SimNode node : target.sim.nodes()) {
+            assertThat(Asking.tags(node)).containsExactly("blue:bo", "green:bo", "red:ann");
+            assertThat(Asking.names(node, Asking.KEYS)).hasSize(OBJECTS + 2).doesNotContain("cy");
+            assertThat(Asking.names(node, Search.keys(key("hashed", "k").bucket())))
+                    .containsExactly("k");
+        }
     }
 
     @Test

@@ -23,9 +23,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Short ways to write and to query the bucket {@code b} of a simulated cluster. */
-final class Asking {
+public final class Asking {
     static final BucketId BUCKET = BucketId.of("plain", "b");
-    static final Search KEYS = Search.keys(BUCKET);
+    public static final Search KEYS = Search.keys(BUCKET);
     static final Search TAGS = range("tag_bin", "", "~");
 
     private Asking() {}
@@ -36,7 +36,7 @@ final class Asking {
         return sim;
     }
 
-    static Key key(String name) {
+    public static Key key(String name) {
         return new Key(BUCKET, Bytes.utf8(name));
     }
 
@@ -52,7 +52,7 @@ final class Asking {
         return new Content(Bytes.utf8("v"), null, null, null, List.of(), List.of(), terms, false, micros);
     }
 
-    static Bytes tag(SimNode node, String name, @Nullable Bytes vclock, String... tags) {
+    public static Bytes tag(SimNode node, String name, @Nullable Bytes vclock, String... tags) {
         String[] entries =
                 Stream.of(tags).flatMap(tag -> Stream.of("tag_bin", tag)).toArray(String[]::new);
         return node.client()
@@ -95,7 +95,7 @@ final class Asking {
         return hits.hits().stream().map(hit -> hit.name().toUtf8()).toList();
     }
 
-    static List<String> names(SimNode node, Search search) {
+    public static List<String> names(SimNode node, Search search) {
         return names(rest(node, open(node, search, Window.all(0))));
     }
 
@@ -116,7 +116,7 @@ final class Asking {
         return pairs;
     }
 
-    static List<String> tags(SimNode node) {
+    public static List<String> tags(SimNode node) {
         return pairs(node, TAGS, Window.UNLIMITED);
     }
 

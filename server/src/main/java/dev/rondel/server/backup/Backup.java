@@ -6,7 +6,9 @@ import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.codec.Encoder;
 import dev.rondel.ring.NodeId;
+import dev.rondel.vnode.Failure;
 import dev.rondel.vnode.protocol.Sessions;
+import dev.rondel.vnode.shard.Reckoning;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.MessageDigest;
@@ -17,17 +19,23 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Takes a backup: every distinct copy of every value that the members hold. Merging them is left to the restore, so a
- * write is in the backup if any member that was read had it. One partition's index is in memory at a time.
+ * write is in the backup if any member that was read had it. One partition's index is in memory at a time,
+ * and the keys of the hashed values, which are copied last and one by one.
  */
 public final class Backup {
     private static final int KEYS_PER_READ = 256;
     private static final int RECORDS_PER_CHUNK = 32;
+    private static final int MAX_FREEZES = 200;
+    private static final int PAGES_PER_RENEWAL = 64;
 
     /** What a backup holds. {@code unread} names the members that it lacks, each with the reason. */
     public record Report(int number, long values, long bytesWritten, List<String> unread) {}
@@ -40,7 +48,10 @@ public final class Backup {
     private final Map<NodeId, String> unread = new TreeMap<>();
     private final Map<Entry.Name, Extent> earlier = new HashMap<>();
     private final NavigableMap<Entry.Name, Extent> index = new TreeMap<>();
+    private final Set<Bytes> hashed = new TreeSet<>();
+    private final long id = ThreadLocalRandom.current().nextLong();
     private long values;
+    private long stillPages;
 
     private Backup(Remote remote, Shelf shelf, BackupWriter writer, Consumer<String> progress) throws IOException {
         this.remote = remote;
@@ -70,10 +81,11 @@ public final class Backup {
         Extent versions = writeIndex();
 
         List<Extent> partitions = new ArrayList<>();
-        for (int partition = 0; partition < survey.ringSize(); partition++) {
-            if (previous != null && previous.partitions().size() == survey.ringSize())
-                recall(previous.partitions().get(partition));
-            copyPartition(partition);
+        for (int part = 0; part <= survey.ringSize(); part++) {
+            if (previous != null && previous.partitions().size() == survey.ringSize() + 1)
+                recall(previous.partitions().get(part));
+            if (part < survey.ringSize()) copyPartition(part);
+            else for (Bytes key : hashed) copyHashed(key);
             values += index.keySet().stream().map(Entry.Name::key).distinct().count();
             partitions.add(writeIndex());
         }
@@ -152,17 +164,90 @@ public final class Backup {
         List<Bytes> listed = new ArrayList<>();
         for (Page page = remote.page(node, Step.Op.LIST, number); page != null; page = remote.next(node, page))
             listed.addAll(page.items());
-        List<Bytes> wanted = listed.stream()
-                .map(item -> new Entry.Name(item.from(Long.BYTES), new Decoder(item).fixed64()))
-                .filter(name -> !holds(name))
-                .map(Entry.Name::key)
-                .toList();
+        List<Entry.Name> copies = new ArrayList<>();
+        for (Bytes item : listed) {
+            Entry.Name name = Entry.Name.decode(new Decoder(item));
+            if (name.hash() == 0) hashed.add(name.key().compact());
+            else copies.add(name);
+        }
+        List<Bytes> wanted = keysLacking(copies);
         for (int done = 0; done < wanted.size(); ) {
             Bytes keys = Step.listOf(wanted.subList(done, Math.min(wanted.size(), done + KEYS_PER_READ)));
             for (Page page = remote.page(node, Step.Op.READ, keys); page != null; page = remote.next(node, page)) {
                 for (Bytes piece : page.items()) if (keep(piece)) done++;
                 progress.accept("partition %d of %d: %d MB written"
                         .formatted(partition + 1, survey.ringSize(), writer.bytes() >> 20));
+            }
+        }
+    }
+
+    private List<Bytes> keysLacking(List<Entry.Name> copies) {
+        return copies.stream().filter(name -> !holds(name)).map(Entry.Name::key).toList();
+    }
+
+    /** Starts again if a member is lost, as the others' copies may need some of that one's to be whole. */
+    private void copyHashed(Bytes key) throws IOException {
+        int unreadBefore;
+        do {
+            NavigableMap<NodeId, Outline> stills = freezeWhole(key);
+            unreadBefore = unread.size();
+            while (!stills.isEmpty()) {
+                Map.Entry<NodeId, Outline> still = stills.pollFirstEntry();
+                attempt(still.getKey(), member -> copyStill(member, still.getValue(), stills.keySet()));
+            }
+        } while (unread.size() > unreadBefore);
+    }
+
+    /**
+     * Freezes the value on all members at once, until their copies together show no update in part. They do unless an
+     * update outran the request to freeze. The first look only shows what a handoff must not carry past a later one.
+     */
+    private NavigableMap<NodeId, Outline> freezeWhole(Bytes key) throws IOException {
+        Reckoning last = null;
+        for (int tries = 0; tries < MAX_FREEZES; tries++) {
+            NavigableMap<NodeId, Outline> stills = freeze(key);
+            Reckoning all = stills.values().stream().map(Outline::reckoning).reduce(Reckoning.NONE, Reckoning::plus);
+            if (last != null && all.isWholeAfter(last)) return stills;
+            last = all;
+        }
+        throw new IOException(
+                "no backup was made, as the shards of a hashed value could not be caught at one moment in %d tries"
+                        .formatted(MAX_FREEZES));
+    }
+
+    private NavigableMap<NodeId, Outline> freeze(Bytes key) throws IOException {
+        List<NodeId> members = survey.members().stream()
+                .filter(node -> !unread.containsKey(node))
+                .toList();
+        Bytes request = Step.encoded(
+                out -> out.list(members, NodeId::encode).fixed64(id).bytes(key));
+        List<Bytes> answers = remote.ask(null, Step.Op.FREEZE_ALL, request).list(Decoder::bytes);
+        NavigableMap<NodeId, Outline> stills = new TreeMap<>();
+        for (int i = 0; i < members.size(); i++) {
+            Decoder answer = new Decoder(answers.get(i));
+            if (answer.bool()) stills.put(members.get(i), Outline.decode(answer));
+            else {
+                Failure failure = Failure.decode(answer);
+                giveUpOn(members.get(i), failure.message().isEmpty() ? "it did not answer" : failure.message());
+            }
+        }
+        checkEnoughMembers();
+        return stills;
+    }
+
+    private void copyStill(NodeId node, Outline outline, Set<NodeId> waiting) throws IOException {
+        Bytes backup = Step.encoded(out -> out.fixed64(id));
+        Bytes request = backup.concat(Step.listOf(keysLacking(outline.copies())));
+        for (Page page = remote.page(node, Step.Op.READ_STILL, request); page != null; page = remote.next(node, page)) {
+            for (Bytes piece : page.items()) keep(piece);
+            progress.accept("hashed values: %d MB written".formatted(writer.bytes() >> 20));
+            if (++stillPages % PAGES_PER_RENEWAL != 0) continue;
+            for (NodeId other : waiting) {
+                try {
+                    remote.ask(other, Step.Op.RENEW_STILL, backup);
+                } catch (Remote.Refusal refusal) {
+                    // Reading its copies will fail too, if it has lost them.
+                }
             }
         }
     }

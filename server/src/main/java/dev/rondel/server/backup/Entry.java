@@ -8,6 +8,14 @@ import dev.rondel.crdt.codec.Encoder;
 record Entry(Name name, Extent extent) {
     /** A value's key and the hash of the copy; or a chunk's digest, and 0. */
     record Name(Bytes key, long hash) implements Comparable<Name> {
+        static Name decode(Decoder in) {
+            return new Name(in.bytes(), in.fixed64());
+        }
+
+        void encode(Encoder out) {
+            out.bytes(key).fixed64(hash);
+        }
+
         @Override
         public int compareTo(Name other) {
             int order = key.compareTo(other.key);
@@ -16,10 +24,11 @@ record Entry(Name name, Extent extent) {
     }
 
     static Entry decode(Decoder in) {
-        return new Entry(new Name(in.bytes(), in.fixed64()), Extent.decode(in));
+        return new Entry(Name.decode(in), Extent.decode(in));
     }
 
     void encode(Encoder out) {
-        extent.encode(out.bytes(name.key).fixed64(name.hash));
+        name.encode(out);
+        extent.encode(out);
     }
 }

@@ -15,6 +15,8 @@ import dev.rondel.vnode.local.ValueId;
 import dev.rondel.vnode.local.Values;
 import dev.rondel.vnode.protocol.FailedException;
 import dev.rondel.vnode.protocol.Sessions;
+import dev.rondel.vnode.shard.Reckoning;
+import dev.rondel.vnode.shard.ShardKeys;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -34,12 +36,15 @@ final class Exports {
     private final Site site;
     private final Values values;
     private final Sessions sessions;
+    private final Stills stills;
 
     Exports(Site site, Values values) {
         this.site = site;
         this.values = values;
         sessions = new Sessions(site.loop());
+        stills = new Stills(site.loop());
         site.loop().every(1000, sessions::tick);
+        site.loop().every(1000, stills::closeIdle);
     }
 
     boolean holdsData() {
@@ -51,35 +56,85 @@ final class Exports {
         }
     }
 
+    /** A stale copy must not be read from one member, and then its tombstone be reaped before the next is read. */
+    private void admit() {
+        if (site.fence().isBehind()) throw FailedException.unavailable("it is checking data restored from an old copy");
+        values.remains().hold();
+    }
+
     Page more(long session) {
+        admit();
         return sessions.resume(session, Page.class);
     }
 
-    /** Each item is a value's hash and then its key. */
+    /** Each item is an {@link Entry.Name}. A shard is listed as its whole value, with no hash. */
     Page list(int partition) {
+        admit();
         Deque<Bytes> keys = new ArrayDeque<>();
-        site.store()
-                .forEachObject(
-                        partition,
-                        (key, hash) -> keys.add(new Encoder(Long.BYTES + key.length())
-                                .fixed64(hash)
-                                .raw(key)
-                                .toBytes()));
+        site.store().forEachObject(partition, (key, hash) -> {
+            ValueId id = site.idOf(key);
+
+            Entry.Name name = id != null && ShardKeys.isHashed(id.props())
+                    ? new Entry.Name(ShardKeys.parentOf(key, id.props()), 0)
+                    : new Entry.Name(key, hash);
+            keys.add(Step.encoded(name::encode));
+        });
         return sessions.start(site.store().snapshot(), unused -> reader(keys::isEmpty, keys::pop));
     }
 
     /** The pieces of as many of the first keys as fill a page. A key that has gone gives an empty copy. */
     Page read(List<Bytes> keys) {
+        admit();
         Deque<LocalValue> opened = new ArrayDeque<>();
         long bytes = 0;
         for (Iterator<Bytes> rest = keys.iterator(); rest.hasNext() && bytes < Page.BYTES; ) {
-            ValueId id = site.idOf(rest.next());
-            if (id == null) throw FailedException.unavailable("it does not know the bucket type of a key");
+            ValueId id = idOf(rest.next());
             opened.add(discardingDamage(id, () -> values.openUndamaged(id)));
             bytes += opened.getLast().summary().tally().bytes();
         }
         return sessions.start(
                 site.store().snapshot(), snapshot -> reader(opened::isEmpty, new Pieces(opened, snapshot)));
+    }
+
+    /** Keeps this node's shards of a hashed value as they are now, for {@link #readStill}. */
+    Outline freeze(long backup, Bytes key) {
+        admit();
+        ValueId parent = idOf(key);
+        if (!ShardKeys.isHashed(parent.props())) throw FailedException.unavailable("the value has no shards");
+        List<LocalValue> shards = new ArrayList<>();
+        Reckoning reckoning = Reckoning.NONE;
+        for (int number = 0; number < parent.props().shards(); number++) {
+            ValueId id = ShardKeys.shard(site, parent, number);
+            LocalValue shard = discardingDamage(id, () -> values.openUndamaged(id));
+            if (shard.summary().context().isEmpty()) continue;
+            shards.add(shard);
+            reckoning = reckoning.plus(discardingDamage(id, () -> Reckoning.of(shard, site.store())));
+        }
+        stills.keep(backup, new Stills.Still(shards, site.store().snapshot()));
+        return new Outline(
+                shards.stream()
+                        .map(shard ->
+                                new Entry.Name(shard.id().key(), shard.summary().hash()))
+                        .toList(),
+                reckoning);
+    }
+
+    void renewStill(long backup) {
+        stills.renew(backup);
+    }
+
+    /** The pieces of the frozen shards that have these keys. The others are let go. */
+    Page readStill(long backup, List<Bytes> keys) {
+        Stills.Still still = stills.take(backup);
+        Deque<LocalValue> wanted = new ArrayDeque<>(still.shards());
+        wanted.removeIf(shard -> !keys.contains(shard.id().key()));
+        return sessions.start(still.rows(), snapshot -> reader(wanted::isEmpty, new Pieces(wanted, snapshot)));
+    }
+
+    private ValueId idOf(Bytes key) {
+        ValueId id = site.idOf(key);
+        if (id == null) throw FailedException.unavailable("it does not know the bucket type of a key");
+        return id;
     }
 
     Page versions(long time) {

@@ -11,7 +11,7 @@ import java.util.List;
  * @param began the time, which also tells this backup from any other
  * @param seal the time of the transactional data, and the datasets
  * @param versions the index of the transactional records
- * @param partitions the index of each partition's values
+ * @param partitions the index of each partition's values, and then that of the hashed values
  */
 record Manifest(String began, List<Bytes> schema, Bytes seal, Extent versions, List<Extent> partitions) {
     static Manifest decode(Decoder in) {

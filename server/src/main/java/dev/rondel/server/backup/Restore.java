@@ -43,7 +43,7 @@ public final class Restore {
             long values = 0;
             List<Extent> partitions = manifest.partitions();
             for (int partition = 0; partition < partitions.size(); partition++) {
-                progress.accept("checking partition %d of %d".formatted(partition + 1, partitions.size()));
+                progress.accept("checking part %d of %d".formatted(partition + 1, partitions.size()));
                 Set<Bytes> keys = new HashSet<>();
                 shelf.entries(partitions.get(partition), entry -> {
                     shelf.check(entry.extent());

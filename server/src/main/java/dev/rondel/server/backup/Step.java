@@ -40,7 +40,13 @@ record Step(Op op, Bytes body) implements Question<Steward, Bytes> {
         LOAD,
         LOAD_VERSIONS,
         REPAIR,
-        REPAIR_STATUS
+        REPAIR_STATUS,
+        /** Has the members {@link #FREEZE} at once, and answers for each whether it did, with its answer or its cause. */
+        FREEZE_ALL,
+        /** Answers an {@link Outline}. */
+        FREEZE,
+        RENEW_STILL,
+        READ_STILL
     }
 
     static Step decode(Decoder in) {

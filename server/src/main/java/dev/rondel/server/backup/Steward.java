@@ -98,6 +98,15 @@ public final class Steward {
             case READ -> reply.ok(exports.read(in.list(Decoder::bytes)).encode());
             case VERSIONS -> reply.ok(exports.versions(in.varint()).encode());
             case MORE -> reply.ok(exports.more(in.fixed64()).encode());
+            case FREEZE_ALL -> freezeAll(in.list(NodeId::decode), new Step(Step.Op.FREEZE, in.rest()), reply);
+            case FREEZE -> reply.ok(Step.encoded(exports.freeze(in.fixed64(), in.bytes())::encode));
+            case RENEW_STILL -> {
+                exports.renewStill(in.fixed64());
+                done.ok(Done.DONE);
+            }
+            case READ_STILL ->
+                reply.ok(
+                        exports.readStill(in.fixed64(), in.list(Decoder::bytes)).encode());
             case HOLDS_DATA -> reply.ok(Step.encoded(out -> out.bool(exports.holdsData())));
             case MARK -> {
                 Bytes name = in.optionalBytes();
@@ -114,6 +123,25 @@ public final class Steward {
             }
             case REPAIR_STATUS -> reply.ok(Step.encoded(data.scrub().status()::encode));
         }
+    }
+
+    private void freezeAll(List<NodeId> members, Step freeze, Reply<Bytes> reply) {
+        long deadline = site.loop().nowMillis() + TIMEOUT_MILLIS / 2;
+        Gather.<NodeId, Bytes>all(
+                members,
+                (node, answer) -> calls.call(
+                        node,
+                        0,
+                        freeze,
+                        deadline,
+                        Reply.of(
+                                outline -> answer.ok(
+                                        Step.encoded(out -> out.bool(true).raw(outline))),
+                                failure -> answer.ok(Step.encoded(out -> failure.encode(out.bool(false)))))),
+                Reply.of(
+                        answers -> reply.ok(
+                                Step.listOf(members.stream().map(answers::get).toList())),
+                        reply::failed));
     }
 
     private int partition(Decoder in) {
