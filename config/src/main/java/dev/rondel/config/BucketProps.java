@@ -124,6 +124,11 @@ public final class BucketProps {
         return isOn(Prop.IMMUTABLE);
     }
 
+    /** Whether writes are fsynced before they are acknowledged, whatever the nodes' {@code storage.sync} is. */
+    public boolean syncsOnWrite() {
+        return !value(Prop.SYNC_ON_WRITE).equals("backend");
+    }
+
     /** How long a transactional type's past stays readable. */
     public int historySeconds() {
         return (Integer) value(Prop.HISTORY);

@@ -144,12 +144,14 @@ final class CatchUp {
             owe();
             return this::succeed;
         }
-        return () -> parts.whenDurable(Reply.of(
-                durable -> {
-                    if (merge.needsPage()) ask(new Request.Export(id.key(), session), this::mergePage);
-                    else step(this::mergeMore);
-                },
-                this::fail));
+        return () -> parts.whenDurable(
+                id,
+                Reply.of(
+                        durable -> {
+                            if (merge.needsPage()) ask(new Request.Export(id.key(), session), this::mergePage);
+                            else step(this::mergeMore);
+                        },
+                        this::fail));
     }
 
     /** The sender may drop its copy once this one is durable, so a node that is no keeper takes over the debt. */

@@ -4,6 +4,7 @@ import dev.rondel.crdt.RefusedException;
 import dev.rondel.crdt.RowStream;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.storage.DamagedException;
+import dev.rondel.storage.Store;
 import dev.rondel.storage.WriteRefusedException;
 import dev.rondel.vnode.Failure;
 import dev.rondel.vnode.Reply;
@@ -59,11 +60,14 @@ record Parts(Site site, Values values, Hints hints, HashTrees trees, Sessions se
             throw new FailedException(Failure.of(Failure.Reason.OVERLOAD));
     }
 
-    void whenDurable(Reply<Done> reply) {
-        site.store().whenDurable(durable -> {
+    /** Answers once all writes so far are as safe as the value's bucket asks for. */
+    void whenDurable(ValueId id, Reply<Done> reply) {
+        Store.Durability settled = durable -> {
             if (durable) reply.ok(Done.DONE);
             else reply.failed(Failure.of(Failure.Reason.UNAVAILABLE, "the disk of " + site.self() + " failed to sync"));
-        });
+        };
+        if (id.props().syncsOnWrite()) site.store().whenSynced(settled);
+        else site.store().whenDurable(settled);
     }
 
     private Failure unavailable(RuntimeException problem) {

@@ -50,8 +50,8 @@ public final class Replicas {
         parts.serve(key, work, reply);
     }
 
-    public void whenDurable(Reply<Done> reply) {
-        parts.whenDurable(reply);
+    public void whenDurable(ValueId id, Reply<Done> reply) {
+        parts.whenDurable(id, reply);
     }
 
     /** The selection's continuation must have been {@linkplain Tokens#opened opened}. */

@@ -100,16 +100,16 @@ sealed interface Request<R> extends Question<Vnode, R> {
         }
     }
 
-    /** Answer once all that has been written is durable. */
-    record Flush() implements Command {
+    /** Answer once all that has been written is as durable as this key's bucket asks for. */
+    record Flush(Bytes key) implements Command {
         @Override
         public void encode(Encoder out) {
-            out.u8(2);
+            out.u8(2).bytes(key);
         }
 
         @Override
         public void askOf(Vnode vnode, Reply<Done> reply) {
-            vnode.flush(reply);
+            vnode.flush(this, reply);
         }
     }
 
@@ -312,7 +312,7 @@ sealed interface Request<R> extends Question<Vnode, R> {
                 yield new Coordinate(key, Update.decode(in), options);
             }
             case 1 -> new Replicate(in.bytes(), in.fixed64(), in.varint(), in.list(NodeId::decode), in.bytes());
-            case 2 -> new Flush();
+            case 2 -> new Flush(in.bytes());
             case 3 -> new Probe(in.bytes(), in.fixed64(), in.bool());
             case 4 -> new Offer(in.bytes(), NodeId.decode(in), in.bool(), Copy.decode(in));
             case 5 -> new Want(in.bytes(), CausalContext.decode(in), in.fixed64());

@@ -52,10 +52,10 @@ final class Vnode {
 
     void replicate(Request.Replicate request, Reply<Done> reply) {
         site.counts().add(Counts.Event.VNODE_PUTS);
-        serve(request.key(), id -> store(id, request), Reply.of(stored -> flush(reply), reply::failed));
+        serve(request.key(), id -> store(id, request), onceDurable(reply));
     }
 
-    private Done store(ValueId id, Request.Replicate request) {
+    private ValueId store(ValueId id, Request.Replicate request) {
         parts.shedIfDiskLags();
         if (!site.fence().admits(id.key(), request.round()))
             throw new FailedException(Failure.of(Failure.Reason.REFUSED, "the key may have been reaped since"));
@@ -68,11 +68,15 @@ final class Vnode {
         LocalValue value = values.open(id);
         if (value.kernel().apply(Delta.decode(request.delta()))) values.commit(value, request.delta(), batch);
         else if (!batch.changes().isEmpty()) site.store().write(batch);
-        return Done.DONE;
+        return id;
     }
 
-    void flush(Reply<Done> reply) {
-        parts.whenDurable(reply);
+    void flush(Request.Flush request, Reply<Done> reply) {
+        serve(request.key(), id -> id, onceDurable(reply));
+    }
+
+    private Reply<ValueId> onceDurable(Reply<Done> reply) {
+        return Reply.of(id -> parts.whenDurable(id, reply), reply::failed);
     }
 
     void probe(Request.Probe request, Reply<Optional<Copy>> reply) {
@@ -92,7 +96,8 @@ final class Vnode {
     }
 
     void offer(Request.Offer offer, Reply<Done> reply) {
-        Reply<Done> caughtUp = offer.durably() ? Reply.of(done -> flush(reply), reply::failed) : reply;
+        Reply<Done> caughtUp =
+                offer.durably() ? Reply.of(done -> flush(new Request.Flush(offer.key()), reply), reply::failed) : reply;
         serve(
                 offer.key(),
                 id -> id,

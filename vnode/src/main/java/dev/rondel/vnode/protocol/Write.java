@@ -174,7 +174,7 @@ final class Write {
 
     void replicate(Reply<CausalContext> client) {
         reply = client;
-        ask(site.self(), new Request.Flush());
+        ask(site.self(), new Request.Flush(id.key()));
         advance();
     }
 

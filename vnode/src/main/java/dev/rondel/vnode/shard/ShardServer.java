@@ -108,9 +108,11 @@ final class ShardServer {
     void holds(ShardRequest.Holds request, Reply<CausalContext> reply) {
         replicas.serve(
                 request.key(),
-                id -> replicas.values().open(id).summary().context(),
+                replicas.values()::open,
                 Reply.of(
-                        context -> replicas.whenDurable(Reply.of(done -> reply.ok(context), reply::failed)),
+                        value -> replicas.whenDurable(
+                                value.id(),
+                                Reply.of(done -> reply.ok(value.summary().context()), reply::failed)),
                         reply::failed));
     }
 
