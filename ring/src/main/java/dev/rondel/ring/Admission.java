@@ -3,6 +3,7 @@ package dev.rondel.ring;
 import static java.util.Objects.requireNonNull;
 
 import dev.rondel.crdt.codec.Bytes;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -53,6 +54,9 @@ final class Admission {
     private final Set<NodeId> applicants = new HashSet<>();
     // Voters of another cluster that list this node.
     private final Set<NodeId> callers = new TreeSet<>();
+    // Members of the cluster that this node was in before it lost its journal, until they say that it is none.
+    private final Set<NodeId> formerPeers = new TreeSet<>();
+    private final List<Supplier<@Nullable String>> objections = new ArrayList<>();
     private @Nullable Joining joining;
     private @Nullable String lastProblem;
     private long sendAtMillis;
@@ -75,8 +79,21 @@ final class Admission {
         this.profile = profile;
     }
 
-    boolean isCalledOn() {
-        return !callers.isEmpty();
+    /** Whether another cluster lists this node, or may. */
+    boolean belongsElsewhere() {
+        return !callers.isEmpty() || !formerPeers.isEmpty();
+    }
+
+    boolean recall(Roster roster) {
+        if (roster.clusterId() == log.state().clusterId() || !roster.members().contains(self) || !isAlone())
+            return false;
+        formerPeers.addAll(roster.members());
+        formerPeers.remove(self);
+        return !formerPeers.isEmpty();
+    }
+
+    void objectToJoining(Supplier<@Nullable String> objection) {
+        objections.add(objection);
     }
 
     void join(NodeId target, Consumer<Outcome> reply) {
@@ -113,9 +130,13 @@ final class Admission {
         if (log.isSwitching()) return;
         ClusterState state = log.state();
         Member me = state.member(self);
-        if (!isAlone()) callers.clear();
+        if (!isAlone()) {
+            callers.clear();
+            formerPeers.clear();
+        }
         if (joining != null) review(joining, me != null);
         Set<NodeId> outsiders = new TreeSet<>(callers);
+        outsiders.addAll(formerPeers);
         if (joining != null) outsiders.add(joining.target);
         peers.keepLinks(outsiders);
         if (me == null && state.membership().isDismissed(log.incarnation()) && log.revert()) return;
@@ -163,6 +184,7 @@ final class Admission {
             callers.add(from);
         } else {
             callers.remove(from);
+            formerPeers.remove(from);
         }
     }
 
@@ -204,15 +226,23 @@ final class Admission {
 
     private @Nullable String obstacleTo(ClusterState theirs, boolean isNewcomer) {
         int size = log.state().ring().size();
-        if (size == theirs.ring().size()) return declarations.lossOnMovingTo(theirs, isNewcomer);
-        return "its ring_size is %d, but there it is %d"
-                .formatted(size, theirs.ring().size());
+        if (size != theirs.ring().size())
+            return "its ring_size is %d, but there it is %d"
+                    .formatted(size, theirs.ring().size());
+        String obstacle = declarations.lossOnMovingTo(theirs, isNewcomer);
+        // A member that lost only its journal is not joining, and its data is the cluster's own.
+        if (obstacle != null || joining == null) return obstacle;
+        return objections.stream()
+                .map(Supplier::get)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
     }
 
     private void sponsor(NodeId applicant, Change change) {
         if (change instanceof Change.Readmit readmit) proposals.lost(readmit.lost());
         // Two nodes that took each other in would both be stuck.
-        if (joining != null || isCalledOn() || log.state().member(self) == null) {
+        if (joining != null || belongsElsewhere() || log.state().member(self) == null) {
             peers.send(applicant, new Control.Decline("it is itself joining or has left a cluster; join another node"));
         } else if (applicants.add(applicant)) {
             proposals.submit(state -> change, outcome -> {

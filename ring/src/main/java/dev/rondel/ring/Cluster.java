@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,6 +100,21 @@ public final class Cluster {
         witness.keepIn(logbook);
     }
 
+    /**
+     * Says, before {@link #start}, what cluster this node was last known to be in. If its journal is not that cluster's,
+     * it does not serve until it has returned there, or all the other members have said that they do not list it.
+     *
+     * @return whether it must wait for that
+     */
+    public boolean recall(Roster roster) {
+        return admission.recall(roster);
+    }
+
+    /** Lets a layer say why this node must not join another cluster, or null if it may. */
+    public void objectToJoining(Supplier<@Nullable String> objection) {
+        admission.objectToJoining(objection);
+    }
+
     /** Starts the transport and begins to talk to the members. */
     public void start() {
         isStarted = true;
@@ -121,7 +137,7 @@ public final class Cluster {
 
     /**
      * Whether to serve clients: the node has tried its peers and caught up with those that answer, it is a member, and
-     * no other cluster is calling on it. It needs no majority.
+     * no other cluster may list it. It needs no majority.
      */
     public boolean isReady() {
         return isReady;
@@ -298,7 +314,7 @@ public final class Cluster {
                         && !peers.isBehind()
                         && !declarations.isWorthWaitingFor());
         boolean isMember = state().member(self) != null;
-        boolean ready = hasLookedAround && isMember && !admission.isCalledOn();
+        boolean ready = hasLookedAround && isMember && !admission.belongsElsewhere();
         boolean left = !isMember && (hasLeft || isDepartureKnown());
         if (ready == isReady && left == hasLeft) return;
         isReady = ready;

@@ -116,6 +116,9 @@ public final class Node implements AutoCloseable {
 
         Cluster cluster = await(loop.call(() -> new Cluster(self, settings.ringSize(), loop, links, journal)));
         Security security = await(loop.call(() -> protection.securityOf(cluster, loop)));
+        RosterFile roster = new RosterFile(directory);
+        parts.addLast(roster);
+        loop.execute(() -> roster.follow(cluster));
         FrontEnds frontEnds = loop.call(() -> assemble(cluster, store, vnodes, gossip, security))
                 .join();
         await(ready);

@@ -16,9 +16,12 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -66,6 +69,46 @@ class NodeTest {
         try (Node unused = start()) {
             assertThat(send(request()).statusCode()).isEqualTo(404);
         }
+    }
+
+    @Test
+    void syncOnWriteFsyncsBeforeTheAnswerUnderIntervalSync() throws Exception {
+        try (Node unused =
+                start("storage.sync=interval", "storage.sync_interval=1h", "buckets.default.sync_on_write=one")) {
+            long before = fsyncs();
+            for (int i = 0; i < 10; i++)
+                assertThat(send(request()
+                                        .header("Content-Type", "text/plain")
+                                        .PUT(HttpRequest.BodyPublishers.ofString("v")))
+                                .statusCode())
+                        .isEqualTo(204);
+            assertThat(fsyncs()).isGreaterThanOrEqualTo(before + 10);
+        }
+    }
+
+    private long fsyncs() throws Exception {
+        String stats = send(request().uri(URI.create("http://127.0.0.1:" + httpPort + "/stats")))
+                .body();
+        return Long.parseLong(stats.replaceAll("(?s).*\"storage_fsyncs\":(\\d+).*", "$1"));
+    }
+
+    @Test
+    void anEmptyNodeThatIsOnARosterStartsOnlyOnceTheOthersHaveDisownedIt(@TempDir Path peerDirectory) throws Exception {
+        Path roster = Files.writeString(directory.resolve("members"), "rubbish");
+        assertThatThrownBy(this::start).hasMessageContaining("members cannot be read");
+
+        String peer = "peer@127.0.0.1:" + freePort();
+        Files.writeString(roster, "format 1, cluster 7\n%s\ntest@127.0.0.1:%d\n".formatted(peer, linkPort));
+        FutureTask<Node> starting = new FutureTask<>(this::start);
+        new Thread(starting).start();
+        NodeSettings ofPeer = NodeSettings.of(
+                "nodename=" + peer,
+                "listener.http.internal=127.0.0.1:" + freePort(),
+                "listener.protobuf.internal=127.0.0.1:" + freePort());
+        try (Node unused = Node.start(ofPeer, peerDirectory)) {
+            starting.get(1, TimeUnit.MINUTES).close();
+        }
+        assertThat(roster).doesNotExist();
     }
 
     @Test

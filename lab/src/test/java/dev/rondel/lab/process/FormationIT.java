@@ -45,6 +45,9 @@ class FormationIT {
                             .getValue()
                             .getCounterValue())
                     .isEqualTo(keys.size());
+            assertThat(first.directory().resolve("members"))
+                    .content()
+                    .contains(first.name(), cluster.node(5).name());
         }
     }
 

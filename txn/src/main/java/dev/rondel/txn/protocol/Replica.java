@@ -2,6 +2,7 @@ package dev.rondel.txn.protocol;
 
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Decoder;
+import dev.rondel.crdt.rows.Cursor;
 import dev.rondel.ring.ClusterState;
 import dev.rondel.ring.paxos.Register;
 import dev.rondel.storage.DamagedException;
@@ -76,6 +77,13 @@ final class Replica {
 
     long floor() {
         return floor.time();
+    }
+
+    /** Whether it holds a version, or a lock that may become one. */
+    boolean holdsWrites() {
+        try (Cursor rows = Table.VERSIONS.scanFrom(store, Bytes.EMPTY)) {
+            return rows.next() || !locks.holders().isEmpty();
+        }
     }
 
     long wallMicros() {

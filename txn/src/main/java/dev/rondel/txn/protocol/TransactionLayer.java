@@ -39,6 +39,8 @@ public final class TransactionLayer implements Transactions {
         Upkeep upkeep = new Upkeep(parts);
         Collector collector = new Collector(parts, clock);
         site.cluster().subscribe(upkeep);
+        // Its versions would appear in the other cluster's past, outside any transaction.
+        site.cluster().objectToJoining(() -> parts.replica.holdsWrites() ? "it holds transactional data" : null);
         site.loop().every(TICK_MILLIS, () -> {
             upkeep.tick();
             parts.replica.locks().takeOverdue().forEach(this::resolve);
