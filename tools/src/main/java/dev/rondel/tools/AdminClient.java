@@ -34,14 +34,11 @@ final class AdminClient implements Callable<Integer> {
     @Spec
     CommandSpec spec = CommandSpec.create();
 
-    @Option(names = "--node", paramLabel = "HOST:PBPORT", description = "The node to ask (${DEFAULT-VALUE}).")
-    String node = "127.0.0.1:8087";
+    @Mixin
+    NodeOptions node = new NodeOptions();
 
     @Option(names = "--json", description = "Print the answer as JSON.")
     boolean json;
-
-    @Option(names = "--timeout", paramLabel = "SECONDS", description = "How long to wait (${DEFAULT-VALUE}).")
-    int timeoutSeconds = 60;
 
     @Mixin
     LoginOptions loginOptions = new LoginOptions();
@@ -50,11 +47,7 @@ final class AdminClient implements Callable<Integer> {
     List<String> words = new ArrayList<>();
 
     /** Runs one command over a connection of its own. */
-    static AdminResp ask(Endpoint node, Duration timeout, List<String> words) throws IOException {
-        return ask(node, timeout, null, words);
-    }
-
-    private static AdminResp ask(Endpoint node, Duration timeout, @Nullable Login login, List<String> words)
+    static AdminResp ask(Endpoint node, Duration timeout, @Nullable Login login, List<String> words)
             throws IOException {
         try (Connection connection = Connection.open(new InetSocketAddress(node.host(), node.port()), timeout, login)) {
             return connection.admin(words);
@@ -63,9 +56,7 @@ final class AdminClient implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException, IOException {
-        Endpoint endpoint = Endpoint.parse(node);
-        if (endpoint == null) throw mistake("--node takes HOST:PBPORT, such as 127.0.0.1:8087, not '" + node + "'");
-        if (timeoutSeconds < 1 || timeoutSeconds > 86_400) throw mistake("--timeout takes 1 to 86400 seconds");
+        Endpoint endpoint = node.endpoint();
         if (command() == AdminCommand.DATASET_EXPORT) return export(endpoint);
         AdminResp answer = switch (command()) {
             case BACKUP, BACKUP_VERIFY, RESTORE, REPAIR -> carryOut(endpoint);
@@ -81,7 +72,7 @@ final class AdminClient implements Callable<Integer> {
     private int export(Endpoint endpoint) throws InterruptedException, IOException {
         DatasetExport export = DatasetExport.of(
                 endpoint,
-                Duration.ofSeconds(timeoutSeconds),
+                node.timeout(),
                 loginOptions.login(),
                 words.get(2),
                 answerOf(endpoint, List.of("dataset", "list"), false),
@@ -113,8 +104,7 @@ final class AdminClient implements Callable<Integer> {
     private Connection connect(Endpoint endpoint) throws IOException {
         Login login = loginOptions.login();
         try {
-            return Connection.open(
-                    new InetSocketAddress(endpoint.host(), endpoint.port()), Duration.ofSeconds(timeoutSeconds), login);
+            return Connection.open(new InetSocketAddress(endpoint.host(), endpoint.port()), node.timeout(), login);
         } catch (IOException e) {
             throw unreachable(endpoint, e);
         }
@@ -123,7 +113,7 @@ final class AdminClient implements Callable<Integer> {
     private AdminResp answerOf(Endpoint endpoint, List<String> asked, boolean keepTrying)
             throws IOException, InterruptedException {
         Login login = loginOptions.login();
-        Duration timeout = Duration.ofSeconds(timeoutSeconds);
+        Duration timeout = node.timeout();
         long started = System.nanoTime();
         while (true) {
             boolean isLastTry = !keepTrying || System.nanoTime() - started > timeout.toNanos();
@@ -157,7 +147,6 @@ final class AdminClient implements Callable<Integer> {
         String reason = cause instanceof UnknownHostException ? "unknown host" : cause.getMessage();
         return new CommandFailure(
                 CommandFailure.UNREACHABLE,
-                "no answer from %s (%s). Is a node running, and is that its PB port? Name another with --node."
-                        .formatted(endpoint, reason));
+                "no answer from %s (%s). %s".formatted(endpoint, reason, NodeOptions.ADVICE));
     }
 }

@@ -19,7 +19,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.net.InetSocketAddress;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -93,18 +92,7 @@ final class DatasetExport {
 
     /** The file must be new, and appears only once it is whole. Gives the report. */
     String toFile(Path file, boolean asJson) throws IOException, InterruptedException {
-        if (Files.exists(file))
-            throw new CommandFailure(CommandFailure.MISTAKE, file + " exists already; name a new file");
-        Path partial = Files.createTempFile(file.toAbsolutePath().getParent(), file.getFileName() + ".", ".partial");
-        try {
-            try (FileOutputStream out = new FileOutputStream(partial.toFile())) {
-                writeTo(out);
-                out.getFD().sync();
-            }
-            Files.move(partial, file);
-        } finally {
-            Files.deleteIfExists(partial);
-        }
+        NewFile.write(file, this::writeTo);
         return asJson
                 ? MAPPER.createObjectNode()
                         .put("file", file.toString())

@@ -54,10 +54,10 @@ final class DevCommand implements Callable<Integer> {
             for (DevNode node : nodes) {
                 supervisor.start(node);
                 out.printf(
-                        "%s  PB %s  HTTP http://%s  %s%n",
+                        "%s  PB %s  HTTP %s  %s%n",
                         node.id(),
                         node.settings().pbListener(),
-                        node.settings().httpListener(),
+                        node.url(),
                         node.home().path());
             }
             new DevFormation(nodes, supervisor).form();
@@ -110,6 +110,6 @@ final class DevCommand implements Callable<Integer> {
     /** How to name this cluster in another terminal. */
     private String commandLine() {
         if (dir.equals(USUAL_DIR)) return "bin/rondel dev";
-        return "bin/rondel dev --dir '" + dir.toString().replace("'", "'\\''") + "'";
+        return "bin/rondel dev --dir " + DevTour.quoted(dir);
     }
 }

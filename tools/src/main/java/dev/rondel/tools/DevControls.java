@@ -129,8 +129,7 @@ final class DevControls {
     }
 
     private static JsonNode ask(DevNode node, String command) throws IOException {
-        return JSON.readTree(AdminClient.ask(node.settings().pbListener(), PATIENCE, List.of(command))
-                .getJson());
+        return JSON.readTree(node.ask(PATIENCE, command).getJson());
     }
 
     private static void await(String goal, Condition condition) throws InterruptedException {

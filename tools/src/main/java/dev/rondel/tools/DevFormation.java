@@ -88,7 +88,7 @@ final class DevFormation {
     }
 
     private AdminResp ask(DevNode node, String... words) throws IOException {
-        AdminResp answer = AdminClient.ask(node.settings().pbListener(), ANSWER_TIMEOUT, List.of(words));
+        AdminResp answer = node.ask(ANSWER_TIMEOUT, words);
         lastAnswer = answer.getText();
         return answer;
     }

@@ -1,6 +1,7 @@
 package dev.rondel.tools;
 
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.util.List;
 
 /** What {@code dev} suggests to a newcomer, as commands that can be pasted into another terminal. */
@@ -9,33 +10,48 @@ final class DevTour {
 
     /** @param dev the command line that names this cluster */
     static void print(PrintWriter out, String dev, List<DevNode> nodes) {
-        String first = "http://" + nodes.get(0).settings().httpListener();
-        String last = "http://" + nodes.get(nodes.size() - 1).settings().httpListener();
-        String key = "/types/plain/buckets/demo/keys/greeting";
+        String first = nodeOption(nodes.get(0));
+        String last = nodeOption(nodes.get(nodes.size() - 1));
+        out.printf(
+                "%nOpen the console at %s/console, and try these in another terminal.%n%n",
+                nodes.get(0).url());
+        Path authority = nodes.get(0).authority();
+        if (authority != null)
+            out.printf(
+                    "  export RONDEL_USER=root RONDEL_CERTS=%s%n%n",
+                    quoted(authority.toAbsolutePath().resolveSibling(".").normalize()));
         out.printf("""
-
-                Open the console at %1$s/console, and try these in another terminal.
-
                   # Write on one node, and read on another.
-                  curl -X PUT -H 'Content-Type: text/plain' -d hello %1$s%3$s
-                  curl %2$s%3$s
-                """, first, last, key);
+                  bin/rondel put plain/demo greeting hello%1$s
+                  bin/rondel get plain/demo greeting%2$s
+                """, first, last);
         if (nodes.size() > 1) {
             out.printf("""
 
                       # Stop a node and go on writing. When it returns, it is handed what it missed.
-                      %4$s stop 2
-                      curl -d 1 -H 'Content-Type: application/json' %1$s/types/counters/buckets/demo/datatypes/visits
-                      %4$s restart 2
+                      %3$s stop 2
+                      bin/rondel counter counters/demo visits --add 1%1$s
+                      %3$s restart 2
+                      bin/rondel counter counters/demo visits%4$s
 
                       # Write on both sides of a partition. After healing, every node has both writes.
-                      %4$s partition 1
-                      curl -d '{"add":"left"}' -H 'Content-Type: application/json' %1$s%3$s
-                      curl -d '{"add":"right"}' -H 'Content-Type: application/json' %2$s%3$s
-                      %4$s heal
-                      curl %1$s%3$s
-                    """, first, last, "/types/sets/buckets/demo/datatypes/sides", dev);
+                      %3$s partition 1
+                      bin/rondel set sets/demo sides --add left%1$s
+                      bin/rondel set sets/demo sides --add right%2$s
+                      %3$s heal
+                      bin/rondel set sets/demo sides%1$s
+                    """, first, last, dev, nodeOption(nodes.get(1)));
         }
         out.println();
+    }
+
+    /** As one word for a shell. */
+    static String quoted(Path path) {
+        return "'" + path.toString().replace("'", "'\\''") + "'";
+    }
+
+    private static String nodeOption(DevNode node) {
+        String address = node.settings().pbListener().toString();
+        return address.equals(NodeOptions.USUAL_NODE) ? "" : " --node " + address;
     }
 }

@@ -62,7 +62,7 @@ public final class LoginOptions {
         InternalLoggerFactory.setDefaultFactory(JdkLoggerFactory.INSTANCE);
     }
 
-    private static String firstLine(Path file) throws IOException {
+    public static String firstLine(Path file) throws IOException {
         return Files.readString(file).lines().findFirst().orElse("").replaceFirst("^\\uFEFF", "");
     }
 }

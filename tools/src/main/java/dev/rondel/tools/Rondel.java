@@ -5,9 +5,24 @@ import static java.util.Objects.requireNonNull;
 import dev.rondel.config.InvalidSettingsException;
 import dev.rondel.server.admin.AdminCommand;
 import dev.rondel.tools.bench.BenchCommand;
+import dev.rondel.tools.data.CounterCommand;
+import dev.rondel.tools.data.DeleteCommand;
+import dev.rondel.tools.data.ExportCommand;
+import dev.rondel.tools.data.GetCommand;
+import dev.rondel.tools.data.ImportCommand;
+import dev.rondel.tools.data.IndexCommand;
+import dev.rondel.tools.data.MapCommand;
+import dev.rondel.tools.data.MigrateCommand;
+import dev.rondel.tools.data.PutCommand;
+import dev.rondel.tools.data.ScanCommand;
+import dev.rondel.tools.data.SetCommand;
+import dev.rondel.tools.data.TxnCommand;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -27,19 +42,44 @@ import picocli.CommandLine.UnmatchedArgumentException;
             DevCommand.class,
             StartCommand.class,
             CertCommand.class,
+            GetCommand.class,
+            PutCommand.class,
+            DeleteCommand.class,
+            CounterCommand.class,
+            SetCommand.class,
+            MapCommand.class,
+            TxnCommand.class,
+            ScanCommand.class,
+            IndexCommand.class,
+            ImportCommand.class,
+            ExportCommand.class,
+            MigrateCommand.class,
             AdminClient.class,
             BenchCommand.class,
+            CompletionCommand.class,
             RehearseCommand.class
         })
 public final class Rondel {
-    private Rondel() {}
+    private final Streams streams;
+
+    private Rondel(Streams streams) {
+        this.streams = streams;
+    }
 
     public static void main(String[] args) {
         System.exit(commandLine().execute(args));
     }
 
+    public Streams streams() {
+        return streams;
+    }
+
     static CommandLine commandLine() {
-        CommandLine line = new CommandLine(new Rondel())
+        return commandLine(Streams.standard());
+    }
+
+    public static CommandLine commandLine(Streams streams) {
+        CommandLine line = new CommandLine(new Rondel(streams))
                 .setExpandAtFiles(false)
                 .setUsageHelpWidth(100)
                 .setParameterExceptionHandler((mistake, args) -> explain(mistake))
@@ -68,10 +108,17 @@ public final class Rondel {
         else if (failure instanceof InvalidSettingsException) exitCode = ExitCode.USAGE;
         else if (failure instanceof IOException) exitCode = CommandFailure.FAILED;
         else throw thrown;
-        // The message of a file system's exception is often the path alone, and its class is the reason.
-        String message = failure instanceof FileSystemException ? failure.toString() : failure.getMessage();
-        String.valueOf(message).lines().forEach(line -> command.getErr().println("rondel: " + line));
+        messageOf(failure).lines().forEach(line -> command.getErr().println("rondel: " + line));
         return exitCode;
+    }
+
+    /** The message of a file system's exception is often the path alone, and its class is the reason. */
+    private static String messageOf(Exception failure) {
+        if (failure instanceof NoSuchFileException) return failure.getMessage() + ": no such file or directory";
+        if (failure instanceof AccessDeniedException) return failure.getMessage() + ": permission denied";
+        if (failure instanceof FileAlreadyExistsException) return failure.getMessage() + " exists already";
+        boolean lacksReason = failure instanceof FileSystemException file && file.getReason() == null;
+        return lacksReason ? failure.toString() : String.valueOf(failure.getMessage());
     }
 
     static final class Version implements CommandLine.IVersionProvider {

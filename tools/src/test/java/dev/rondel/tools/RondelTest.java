@@ -2,11 +2,19 @@ package dev.rondel.tools;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rondel.server.admin.AdminCommand;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 
 class RondelTest {
     private final StringWriter out = new StringWriter();
@@ -33,6 +41,47 @@ class RondelTest {
     void aMistakeIsExplainedWithoutAStackTrace(String args, String message) {
         assertThat(run(args.split(" "))).isEqualTo(CommandFailure.MISTAKE);
         assertThat(err.toString()).contains(message).doesNotContain("Exception");
+    }
+
+    @Test
+    void anAbsentNodeEndsACommandOnDataToo() {
+        assertThat(run("get", "b", "k", "--node", "127.0.0.1:" + DevLayoutTest.freeBasePort()))
+                .isEqualTo(CommandFailure.UNREACHABLE);
+        assertThat(err.toString()).contains("--node").hasLineCount(1);
+    }
+
+    @Test
+    void theReferenceNamesEveryCommandAndOption() throws IOException {
+        String reference = Files.readString(Path.of("../docs/cli.md"));
+        Rondel.commandLine().getSubcommands().forEach((name, command) -> {
+            CommandSpec spec = command.getCommandSpec();
+            if (spec.usageMessage().hidden() || name.equals("bench")) return;
+            assertThat(reference).contains("`" + name + "`");
+            for (OptionSpec option : spec.options())
+                if (!option.hidden()) assertThat(reference).containsPattern(option.longestName() + "[ `\\]]");
+        });
+        for (String line : AdminCommand.help())
+            assertThat(reference).contains("`" + line.strip().split(" [A-Z\\[ ]", -1)[0]);
+    }
+
+    @Test
+    void everyExampleInTheHelpParses() {
+        List<String> examples = Rondel.commandLine().getSubcommands().values().stream()
+                .flatMap(command ->
+                        Stream.of(command.getCommandSpec().usageMessage().footer()))
+                .filter(line -> line.startsWith("  rondel "))
+                .toList();
+        assertThat(examples).hasSizeGreaterThan(20);
+        for (String example : examples) {
+            String[] words = example.replaceAll("^  rondel | [|>].*", "").split(" ");
+            assertThat(Rondel.commandLine().parseArgs(words).hasSubcommand()).isTrue();
+        }
+    }
+
+    @Test
+    void completionKnowsEveryCommand() {
+        assertThat(run("completion")).isZero();
+        assertThat(out.toString()).contains("_picocli_rondel_migrate", "--if-absent", "_picocli_rondel_dev_partition");
     }
 
     @Test

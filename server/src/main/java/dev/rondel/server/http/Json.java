@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * JSON in and out. Names, members and registers are bytes, and JSON has only text: a byte that is not part of UTF-8
  * travels as the lone surrogate U+DC00 plus its value, which no real text holds, and so comes back unchanged.
  */
-final class Json {
+public final class Json {
     /** Names are users' data, and not worth interning. */
     static final JsonFactory FACTORY = JsonFactory.builder()
             .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
@@ -84,7 +84,7 @@ final class Json {
         }
     }
 
-    static String text(Bytes bytes) {
+    public static String text(Bytes bytes) {
         String plain = bytes.toUtf8();
         if (plain.indexOf(REPLACEMENT) < 0) return plain;
         ByteBuffer in = bytes.asBuffer();
@@ -94,7 +94,7 @@ final class Json {
         return out.flip().toString();
     }
 
-    static Bytes bytes(String text) {
+    public static Bytes bytes(String text) {
         CharBuffer in = CharBuffer.wrap(text);
         // A lone surrogate takes one byte either way.
         ByteBuffer out = ByteBuffer.allocate(text.getBytes(UTF_8).length);

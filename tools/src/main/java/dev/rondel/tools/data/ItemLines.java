@@ -1,0 +1,93 @@
+package dev.rondel.tools.data;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.exc.MismatchedInputException;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.google.protobuf.ByteString;
+import dev.rondel.server.service.RequestException;
+import dev.rondel.tools.CommandFailure;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads JSON Lines, one item at a time. */
+final class ItemLines {
+    /** A line is copied several times on its way to the node. */
+    static final int MAX_BYTES = (int) Math.min(256 << 20, Runtime.getRuntime().maxMemory() / 10);
+
+    private static final ObjectMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
+                    .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+                    .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxStringLength(MAX_BYTES)
+                            .maxNameLength(MAX_BYTES)
+                            .build())
+                    .build())
+            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS, DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+            .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+            .build();
+
+    private final InputStream in;
+    private long number;
+    private boolean ended;
+
+    ItemLines(InputStream in) {
+        this.in = new BufferedInputStream(in);
+    }
+
+    /** Names the line last read. */
+    String place() {
+        return "line " + number;
+    }
+
+    /** Null at the end. */
+    @Nullable
+    Item next() throws IOException {
+        try {
+            while (!ended) {
+                String line = readLine();
+                if (!line.isBlank()) return ItemParser.parse(MAPPER.readTree(line));
+            }
+            return null;
+        } catch (MismatchedInputException e) {
+            throw fault("more follows its first JSON value; each object needs a line of its own");
+        } catch (JsonProcessingException e) {
+            // Jackson has no one class for this.
+            if (e.getOriginalMessage().startsWith("Unexpected end-of-input"))
+                throw fault("it ends in the middle of its JSON; each object must be whole on one line");
+            throw fault("it is not JSON: " + e.getOriginalMessage());
+        } catch (CommandFailure | RequestException e) {
+            throw fault(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private String readLine() throws IOException {
+        number++;
+        ByteString.Output line = ByteString.newOutput();
+        int next;
+        for (int length = 0; (next = in.read()) >= 0 && next != '\n'; length++) {
+            if (length == MAX_BYTES)
+                throw DataCommand.mistake(
+                        "it is longer than %d MiB; each object needs a line of its own".formatted(MAX_BYTES >> 20));
+            line.write(next);
+        }
+        ended = next < 0;
+        ByteString bytes = line.toByteString();
+        String text = bytes.toStringUtf8();
+        if (!bytes.isValidUtf8() || text.indexOf(0) >= 0)
+            throw DataCommand.mistake("it is not UTF-8 text; save the file as UTF-8, uncompressed");
+        // Files that were joined have a byte order mark on later lines too.
+        return text.startsWith("\ufeff") ? text.substring(1) : text;
+    }
+
+    private CommandFailure fault(String cause) {
+        return DataCommand.refusal(place() + ": " + cause);
+    }
+}
