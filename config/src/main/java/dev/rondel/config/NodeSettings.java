@@ -90,6 +90,11 @@ public final class NodeSettings {
         return (Duration) read.value(Setting.SYNC_INTERVAL);
     }
 
+    /** The size of one file of the log. */
+    public int segmentBytes() {
+        return (Integer) read.value(Setting.SEGMENT_SIZE);
+    }
+
     /** The largest value that may be stored, inclusive. */
     public int maxObjectBytes() {
         return (Integer) read.value(Setting.OBJECT_SIZE);

@@ -23,6 +23,7 @@ enum Setting {
     RING_SIZE("ring_size", Kind.oneOf(new Integer[] {8, 16, 32, 64, 128, 256, 512, 1024}), "64"),
     SYNC("storage.sync", Kind.oneOf(NodeSettings.Sync.values()), "always"),
     SYNC_INTERVAL("storage.sync_interval", duration(), "1s"),
+    SEGMENT_SIZE("storage.segment_size", segmentSize(), "32MB"),
     OBJECT_SIZE("object.size.maximum", size(), "50MB"),
     SIBLINGS("object.siblings.maximum", Kind.atLeast(1), "100"),
     FETCH_SIZE("datatype.fetch.maximum", size(), "32MB"),
@@ -92,6 +93,13 @@ enum Setting {
             long count = Long.parseLong(parts.group(1));
             return count < 1 || count > 1 << (30 - shift) ? null : Integer.valueOf((int) count << shift);
         });
+    }
+
+    private static Kind segmentSize() {
+        return new Kind(
+                "use a size from 1MB to 1GB",
+                null,
+                plain -> size().read(plain) instanceof Integer bytes && bytes >= 1 << 20 ? bytes : null);
     }
 
     private static Kind duration() {

@@ -60,12 +60,14 @@ class NodeSettingsTest {
                 "ring_size=8",
                 "nodename=a@10.0.0.1:9000",
                 "storage.sync_interval=200 ms",
+                "storage.segment_size=1MB",
                 "buckets.default.r=one",
                 "bucket_types.carts={datatype=map}");
         assertThat(settings.ringSize()).isEqualTo(8);
         assertThat(settings.transferLimit()).isEqualTo(5);
         assertThat(settings.<String>nodeName(name -> name)).isEqualTo("a@10.0.0.1:9000");
         assertThat(settings.syncInterval()).isEqualTo(Duration.ofMillis(200));
+        assertThat(settings.segmentBytes()).isEqualTo(1 << 20);
         assertThat(settings.defaultType().toMap()).isEqualTo(Map.of("n_val", 2, "r", "one"));
         assertThat(settings.bucketTypes()).containsOnlyKeys(Bytes.utf8("carts"));
     }
@@ -87,6 +89,7 @@ class NodeSettingsTest {
             storage.sync = never              | use always or interval
             storage.sync = null               | use always or interval
             storage.sync_interval = soon      | use a time from 1ms to 1h
+            storage.segment_size = 1023KB     | use a size from 1MB to 1GB
             object.size.maximum = 9999999999G | use a size from 1 byte to 1GB
             listener.http.internal = 8098     | use "HOST:PORT"
             buckets.default.nval = 2          | buckets.default.nval is not a property; did you mean n_val?

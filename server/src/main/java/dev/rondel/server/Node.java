@@ -165,7 +165,7 @@ public final class Node implements AutoCloseable {
             case ALWAYS -> StoreOptions.Sync.ALWAYS;
             case INTERVAL -> StoreOptions.Sync.INTERVAL;
         };
-        return new StoreOptions(sync, settings.syncInterval(), StoreOptions.DEFAULTS.segmentBytes());
+        return new StoreOptions(sync, settings.syncInterval(), settings.segmentBytes());
     }
 
     private void listen(Endpoint endpoint, Clients clients, ChannelHandler initializer) throws IOException {
