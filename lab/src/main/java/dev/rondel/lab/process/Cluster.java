@@ -40,7 +40,8 @@ public final class Cluster implements AutoCloseable {
     public static Cluster unformed(String name, int size) throws IOException {
         Cluster cluster = new Cluster(name, size);
         for (NodeProcess node : cluster.nodes) {
-            Files.writeString(Files.createDirectory(node.directory()).resolve("rondel.conf"), """
+            Files.createDirectory(node.directory());
+            Files.writeString(node.settingsFile(), """
                     nodename = "%s@127.0.0.1:%d"
                     listener.protobuf.internal = "%s"
                     listener.http.internal = "%s"
@@ -107,8 +108,21 @@ public final class Cluster implements AutoCloseable {
         nodes.forEach(NodeProcess::awaitService);
     }
 
-    /** SIGKILL to every node before waiting for any, so that none has time to react. */
+    /** Starts these nodes and makes one settled cluster of them. */
+    public static void form(List<NodeProcess> nodes) throws IOException {
+        start(nodes);
+        NodeProcess first = nodes.get(0);
+        for (NodeProcess node : nodes.subList(1, nodes.size())) node.order("cluster", "join", first.name());
+        first.commitPlan();
+        awaitSettled(nodes);
+    }
+
     public void killAll() {
+        kill(nodes);
+    }
+
+    /** SIGKILL to each of these nodes before waiting for any, so that none has time to react. */
+    public static void kill(List<NodeProcess> nodes) {
         nodes.stream()
                 .filter(NodeProcess::isRunning)
                 .forEach(node -> node.process().destroyForcibly());

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.rondel.pb.AdminResp;
 import dev.rondel.pb.Connection;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,6 +25,8 @@ public final class NodeProcess {
     private final Path directory;
     private final int pbPort;
     private final Map<String, String> environment = new HashMap<>();
+    private String host = "127.0.0.1";
+    private @Nullable Path namespace;
     private @Nullable Child starting;
     private @Nullable ProcessHandle process;
 
@@ -43,16 +44,20 @@ public final class NodeProcess {
         return environment;
     }
 
+    public Path settingsFile() {
+        return directory.resolve("rondel.conf");
+    }
+
     public InetSocketAddress pb() {
-        return new InetSocketAddress(InetAddress.getLoopbackAddress(), pbPort);
+        return new InetSocketAddress(host, pbPort);
     }
 
     public String pbEndpoint() {
-        return "127.0.0.1:" + pbPort;
+        return host + ":" + pbPort;
     }
 
     public String httpEndpoint() {
-        return "127.0.0.1:" + (pbPort + HTTP_OFFSET);
+        return host + ":" + (pbPort + HTTP_OFFSET);
     }
 
     public Connection connect() throws IOException {
@@ -78,6 +83,23 @@ public final class NodeProcess {
         try (Connection connection = connect()) {
             return connection.admin(List.of(words));
         }
+    }
+
+    /** As {@link #ask}, but throws if the command is refused. */
+    public void order(String... words) throws IOException {
+        AdminResp reply = ask(words);
+        if (!reply.getOk()) throw new IllegalStateException(List.of(words) + " was refused: " + reply.getText());
+    }
+
+    /** Creates and activates a bucket type, whose properties are given as the members of a JSON object. */
+    public void createType(String name, String properties) throws IOException {
+        order("bucket-type", "create", name, "{\"props\":{" + properties + "}}");
+        order("bucket-type", "activate", name);
+    }
+
+    public void commitPlan() throws IOException {
+        order("cluster", "plan");
+        order("cluster", "commit");
     }
 
     public boolean isRunning() {
@@ -113,9 +135,23 @@ public final class NodeProcess {
         signal("CONT");
     }
 
+    /** Makes each later start run in that network namespace, where the node has this address. */
+    void moveInto(Path namespace, String address) throws IOException {
+        Files.writeString(settingsFile(), Files.readString(settingsFile()).replace(host + ":", address + ":"));
+        this.namespace = namespace;
+        host = address;
+    }
+
     void launch() throws IOException {
         // A supervised node exits when its input closes, so it cannot outlive even a test JVM that is killed.
         ProcessBuilder command = Checkout.rondel("start", "--dir", directory.toString(), "--supervised");
+        if (namespace != null) {
+            List<String> line = new ArrayList<>(List.of("nsenter", "--net=" + namespace));
+            line.addAll(command.command());
+            // Its address is not loopback, though nothing outside the run can reach it.
+            line.add("--insecure");
+            command.command(line);
+        }
         command.environment().putAll(environment);
         starting = Child.start(command, directory.resolve("log"));
         process = starting.handle();

@@ -6,7 +6,7 @@ import org.awaitility.core.ConditionFactory;
 
 /** How long to wait for real processes: far more than they need, even on a busy machine. */
 public final class Patience {
-    public static final Duration LIMIT = Duration.ofSeconds(90);
+    public static final Duration LIMIT = Duration.ofSeconds(Long.getLong("rondel.patience.seconds", 90));
 
     private Patience() {}
 

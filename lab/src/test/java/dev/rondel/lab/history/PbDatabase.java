@@ -2,6 +2,7 @@ package dev.rondel.lab.history;
 
 import com.google.protobuf.ByteString;
 import dev.rondel.lab.process.NodeProcess;
+import dev.rondel.lab.process.Patience;
 import dev.rondel.pb.Connection;
 import dev.rondel.pb.RpbContent;
 import dev.rondel.pb.TxnKey;
@@ -16,16 +17,18 @@ import dev.rondel.txn.TxnId;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** One thread's connections to real nodes. Each call goes to any of them, and is answered within the call. */
-final class PbDatabase implements Database, AutoCloseable {
-    static final ByteString TYPE = ByteString.copyFromUtf8("txn");
+public final class PbDatabase implements Database, AutoCloseable {
+    public static final ByteString TYPE = ByteString.copyFromUtf8("txn");
     private static final ByteString BUCKET = ByteString.copyFromUtf8("accounts");
     private static final Duration PATIENCE = Duration.ofSeconds(2);
 
@@ -37,7 +40,7 @@ final class PbDatabase implements Database, AutoCloseable {
     private final Map<NodeProcess, Connection> connections = new HashMap<>();
     private final Random random = new Random();
 
-    PbDatabase(List<NodeProcess> nodes) {
+    public PbDatabase(List<NodeProcess> nodes) {
         this.nodes = nodes;
     }
 
@@ -63,6 +66,17 @@ final class PbDatabase implements Database, AutoCloseable {
     public void status(TxnId id, Consumer<Outcome> answer) {
         TxnStatusReq request = TxnStatusReq.newBuilder().setId(id.toString()).build();
         answer.accept(outcome(connection -> connection.status(request)));
+    }
+
+    /** Makes the workload's closing calls, through a database that answers within the call. */
+    public static void finish(Workload workload, Database database) {
+        for (BiConsumer<Database, Consumer<Boolean>> call : workload.closingCalls()) {
+            Patience.await("a closing call to succeed").until(() -> {
+                List<Boolean> answers = new ArrayList<>();
+                call.accept(database, answers::add);
+                return answers.contains(true);
+            });
+        }
     }
 
     @Override

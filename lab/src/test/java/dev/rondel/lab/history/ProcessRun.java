@@ -1,21 +1,16 @@
 package dev.rondel.lab.history;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.rondel.lab.process.Checkout;
 import dev.rondel.lab.process.Cluster;
+import dev.rondel.lab.process.Network;
 import dev.rondel.lab.process.NodeProcess;
 import dev.rondel.lab.process.Patience;
-import dev.rondel.pb.AdminResp;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** The checker's workload on real processes, under one fault after another. {@code lab/check-txn processes} runs it. */
@@ -28,7 +23,8 @@ public final class ProcessRun {
     private static final Duration CLOCK_STAGE = Duration.ofSeconds(3);
 
     private final Cluster cluster;
-    private final Surroundings surroundings;
+    private final Network network;
+    private final Clocks clocks;
     private final Workload workload = new Workload();
     private final long startedAt = System.nanoTime();
     private final NodeProcess a;
@@ -39,7 +35,8 @@ public final class ProcessRun {
 
     private ProcessRun(Cluster cluster, String libfaketime) throws IOException {
         this.cluster = cluster;
-        surroundings = new Surroundings(cluster, libfaketime);
+        network = new Network(cluster);
+        clocks = new Clocks(cluster, libfaketime);
         a = cluster.node(1);
         b = cluster.node(2);
         c = cluster.node(3);
@@ -57,12 +54,8 @@ public final class ProcessRun {
     }
 
     private History run() throws IOException {
-        Cluster.start(List.of(a, b, c));
-        for (NodeProcess node : List.of(b, c)) admin(node, "cluster", "join", a.name());
-        commitPlan();
-        Cluster.awaitSettled(List.of(a, b, c));
-        admin(a, "bucket-type", "create", PbDatabase.TYPE.toStringUtf8(), "{\"props\":{\"transactional\":true}}");
-        admin(a, "bucket-type", "activate", PbDatabase.TYPE.toStringUtf8());
+        Cluster.form(List.of(a, b, c));
+        a.createType(PbDatabase.TYPE.toStringUtf8(), "\"transactional\":true");
         CompletableFuture<?>[] clients = Stream.generate(
                         () -> CompletableFuture.runAsync(this::work, task -> new Thread(task).start()))
                 .limit(CLIENTS)
@@ -77,7 +70,9 @@ public final class ProcessRun {
             isOpen = false;
         }
         CompletableFuture.allOf(clients).join();
-        close();
+        try (PbDatabase database = new PbDatabase(List.of(a, b, d))) {
+            PbDatabase.finish(workload, database);
+        }
         return workload.history();
     }
 
@@ -96,23 +91,23 @@ public final class ProcessRun {
     }
 
     private void cutLinks() throws IOException {
-        surroundings.cut(a, List.of(b, c));
+        network.cut(List.of(a), List.of(b, c));
         stage("one node cut off", OUTAGE);
-        surroundings.mend();
-        surroundings.cut(b, List.of(c));
+        network.mend();
+        network.cut(List.of(b), List.of(c));
         stage("one link cut", OUTAGE);
-        surroundings.mend();
+        network.mend();
     }
 
     private void skewClocks() throws IOException {
-        surroundings.skewClock(a, 20);
-        surroundings.skewClock(b, -5);
+        clocks.skew(a, 20);
+        clocks.skew(b, -5);
         stage("clocks at +20 s and -5 s", CLOCK_STAGE);
-        surroundings.skewClock(a, -3_600);
-        surroundings.skewClock(c, 86_400);
+        clocks.skew(a, -3_600);
+        clocks.skew(c, 86_400);
         stage("clocks at -1 h, -5 s and +1 d", CLOCK_STAGE);
-        surroundings.skewClock(a, 2);
-        surroundings.skewClock(c, 0);
+        clocks.skew(a, 2);
+        clocks.skew(c, 0);
     }
 
     private void changeMembers() throws IOException {
@@ -122,16 +117,16 @@ public final class ProcessRun {
         Cluster.awaitSettled(List.of(a, b, c));
         stage("a wiped node", Duration.ZERO);
 
-        admin(d, "cluster", "join", a.name());
-        commitPlan();
-        surroundings.cut(c, List.of(a, b, d));
+        d.order("cluster", "join", a.name());
+        a.commitPlan();
+        network.cut(List.of(c), List.of(a, b, d));
         LockSupport.parkNanos(OUTAGE.toNanos());
-        surroundings.mend();
+        network.mend();
         Cluster.awaitSettled(cluster.nodes());
         stage("a join, with a node cut off", Duration.ZERO);
 
-        admin(a, "cluster", "leave", c.name());
-        commitPlan();
+        a.order("cluster", "leave", c.name());
+        a.commitPlan();
         Patience.await("the leaver to stop").until(() -> !c.isRunning());
         stage("a leave", Duration.ZERO);
     }
@@ -158,27 +153,5 @@ public final class ProcessRun {
                 LockSupport.parkNanos(random.nextLong(Duration.ofMillis(20).toNanos()));
             }
         }
-    }
-
-    private void close() {
-        try (PbDatabase database = new PbDatabase(List.of(a, b, d))) {
-            for (BiConsumer<Database, Consumer<Boolean>> call : workload.closingCalls()) {
-                Patience.await("a closing call to succeed").until(() -> {
-                    List<Boolean> answers = new ArrayList<>();
-                    call.accept(database, answers::add);
-                    return answers.contains(true);
-                });
-            }
-        }
-    }
-
-    private void commitPlan() throws IOException {
-        admin(a, "cluster", "plan");
-        admin(a, "cluster", "commit");
-    }
-
-    private static void admin(NodeProcess node, String... words) throws IOException {
-        AdminResp reply = node.ask(words);
-        assertThat(reply.getOk()).as(reply.getText()).isTrue();
     }
 }

@@ -8,7 +8,6 @@ import dev.rondel.tools.bench.Verdict;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -28,10 +27,7 @@ class MembershipSoak {
     void threeNodesGrowToFiveAndShrinkBackAndOneIsReplaced() throws IOException {
         try (Cluster cluster = Cluster.unformed("soak-members", 6)) {
             first = cluster.node(1);
-            Cluster.start(List.of(first));
-            join(cluster.node(2), cluster.node(3));
-            commit();
-            Cluster.awaitSettled(cluster.nodes().subList(0, 3));
+            Cluster.form(cluster.nodes().subList(0, 3));
             createTypes();
             storeKnownKeys();
 
@@ -76,11 +72,6 @@ class MembershipSoak {
         for (NodeProcess node : newcomers) node.admin("cluster", "join", first.name());
     }
 
-    private void commit() throws IOException {
-        first.admin("cluster", "plan");
-        first.admin("cluster", "commit");
-    }
-
     private void commitAndKill(NodeProcess victim, Load load) throws IOException {
         first.admin("cluster", "plan");
         assertThat(first.ask("cluster", "commit").getOk()).isTrue();
@@ -102,15 +93,9 @@ class MembershipSoak {
     }
 
     private void createTypes() throws IOException {
-        Map<String, String> types = Map.of("plain", "", "counters", "counter", "sets", "set", "maps", "map");
-        for (Map.Entry<String, String> type : types.entrySet()) {
-            String props = type.getValue().isEmpty() ? "" : "\"datatype\":\"" + type.getValue() + "\"";
-            assertThat(first.ask("bucket-type", "create", type.getKey(), "{\"props\":{" + props + "}}")
-                            .getOk())
-                    .isTrue();
-            assertThat(first.ask("bucket-type", "activate", type.getKey()).getOk())
-                    .isTrue();
-        }
+        first.createType("plain", "");
+        for (String kind : List.of("counter", "set", "map"))
+            first.createType(kind + "s", "\"datatype\":\"" + kind + "\"");
     }
 
     private void storeKnownKeys() throws IOException {
