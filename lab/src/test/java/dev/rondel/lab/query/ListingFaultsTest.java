@@ -14,6 +14,7 @@ import dev.rondel.lab.sim.SimCluster;
 import dev.rondel.lab.sim.SimNode;
 import dev.rondel.vnode.Counts;
 import dev.rondel.vnode.Failure;
+import dev.rondel.vnode.Key;
 import dev.rondel.vnode.query.Coverage;
 import dev.rondel.vnode.query.Hits;
 import dev.rondel.vnode.query.Listing;
@@ -132,6 +133,23 @@ class ListingFaultsTest {
         late.restart();
         sim.await("it serves", late::isReady);
         assertThat(names(late, KEYS)).isEqualTo(all);
+    }
+
+    @Test
+    void aNodeThatDroppedADamagedValueIsNotAskedUntilItIsRepaired() {
+        List<String> all = Asking.fill(sim, 3);
+        Key key = Asking.key(all.get(0));
+        SimNode harmed = sim.primaries(key).get(0);
+        harmed.damage(key);
+        harmed.data().values().open(harmed.idOf(key));
+        sim.runFor(600);
+        for (SimNode node : sim.nodes()) assertThat(names(node, KEYS)).isEqualTo(all);
+        assertThat(harmed.data().counts().total(Counts.Event.VNODE_INDEX_READS)).isZero();
+
+        harmed.data().scrub().repairNow();
+        sim.runFor(5_000);
+        assertThat(names(harmed, KEYS)).isEqualTo(all);
+        assertThat(harmed.data().counts().total(Counts.Event.VNODE_INDEX_READS)).isPositive();
     }
 
     @Test

@@ -39,6 +39,8 @@ final class AntiEntropy {
     private @Nullable Consumer<Boolean> whenPassed;
 
     private boolean allAnswered;
+    private long damageBeforePass;
+    private long damageMended;
     private long nextPassAt;
     private boolean isBusy;
 
@@ -53,8 +55,12 @@ final class AntiEntropy {
         exchanges.clear();
         planPass();
         whenPassed = then;
-        allAnswered = true;
         tick();
+    }
+
+    /** Whether this node has dropped something as damaged, and has not made a whole pass since. */
+    boolean isMending() {
+        return parts.damage() > damageMended;
     }
 
     private void exchanged(boolean answered) {
@@ -66,6 +72,7 @@ final class AntiEntropy {
     /** At most one exchange a tick, which keeps its share of the loop small. */
     void tick() {
         if (isBusy) return;
+        if (exchanges.isEmpty() && allAnswered) damageMended = damageBeforePass;
         if (exchanges.isEmpty() && whenPassed != null) {
             whenPassed.accept(allAnswered);
             whenPassed = null;
@@ -84,6 +91,8 @@ final class AntiEntropy {
     }
 
     private void planPass() {
+        allAnswered = true;
+        damageBeforePass = parts.damage();
         nextPassAt = site.loop().nowMillis() + PAUSE_MILLIS;
         Ring ring = site.cluster().state().ring();
         for (int partition = 0; partition < ring.size(); partition++) {

@@ -79,7 +79,8 @@ public final class DataLayer implements Database {
         hashed = new HashedValues(replicas);
         blobs = new Blobs(parts, readRepair);
         new Reaper(site, parts.values(), parts.hints());
-        queries = new Queries(site, parts.values(), parts.hints());
+        AntiEntropy antiEntropy = new AntiEntropy(parts);
+        queries = new Queries(site, parts.values(), parts.hints(), antiEntropy::isMending);
         handoff = new Handoff(parts);
         rebalance = new Rebalance(parts);
         parts.values().clearAbandonedStaging();
@@ -87,7 +88,7 @@ public final class DataLayer implements Database {
                 List.<Runnable>of(parts.sessions()::tick, readRepair::tick, rebalance::tick, handoff::tick)) {
             loop.every(BACKGROUND_TICK_MILLIS, tick);
         }
-        AntiEntropy antiEntropy = new AntiEntropy(parts);
+
         if (settings.antiEntropy()) loop.every(BACKGROUND_TICK_MILLIS, antiEntropy::tick);
         scrub = new Scrub(parts, antiEntropy);
         loop.every(BACKGROUND_TICK_MILLIS, scrub::tick);

@@ -6,6 +6,7 @@ import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.storage.DamagedException;
 import dev.rondel.storage.Store;
 import dev.rondel.storage.WriteRefusedException;
+import dev.rondel.vnode.Counts;
 import dev.rondel.vnode.Failure;
 import dev.rondel.vnode.Reply;
 import dev.rondel.vnode.call.Calls;
@@ -53,6 +54,11 @@ record Parts(Site site, Values values, Hints hints, HashTrees trees, Sessions se
         }
         // Outside the try, as a fault in what follows says nothing about this value.
         reply.ok(result);
+    }
+
+    /** How many damaged files, records and values this node has met since it started. */
+    long damage() {
+        return site.store().damageCount() + site.counts().total(Counts.Event.DAMAGED_VALUES);
     }
 
     void shedIfDiskLags() {

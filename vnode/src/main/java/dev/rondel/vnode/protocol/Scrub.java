@@ -91,7 +91,7 @@ public final class Scrub {
             case VALUES -> "checking the values of partition %d of %d".formatted(nextPartition, partitions());
             case PEERS -> "comparing its data with its peers'";
         };
-        return new Status(activity, isComplete, damage() - damageBefore, repairs() - repairsBefore);
+        return new Status(activity, isComplete, parts.damage() - damageBefore, repairs() - repairsBefore);
     }
 
     void tick() {
@@ -107,7 +107,7 @@ public final class Scrub {
         nextPartition = 0;
         queue.clear();
         endReading();
-        damageBefore = damage();
+        damageBefore = parts.damage();
         repairsBefore = repairs();
         site.store().scrub(repair, () -> {
             if (pass != begun) return;
@@ -166,7 +166,7 @@ public final class Scrub {
     }
 
     private void end() {
-        LOG.info("A scrub has ended, and met damage {} times", damage() - damageBefore);
+        LOG.info("A scrub has ended, and met damage {} times", parts.damage() - damageBefore);
         site.counts().add(Counts.Event.SCRUBS);
         nextPassAt = site.loop().nowMillis() + PAUSE_MILLIS;
         phase = isRepair ? Phase.PEERS : Phase.IDLE;
@@ -181,10 +181,6 @@ public final class Scrub {
 
     private int partitions() {
         return site.cluster().state().ring().size();
-    }
-
-    private long damage() {
-        return site.store().damageCount() + site.counts().total(Counts.Event.DAMAGED_VALUES);
     }
 
     private long repairs() {

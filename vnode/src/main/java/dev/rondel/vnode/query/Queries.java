@@ -14,6 +14,7 @@ import dev.rondel.vnode.local.Site;
 import dev.rondel.vnode.local.Values;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -32,11 +33,11 @@ public final class Queries {
     private final Rebuild rebuild;
 
     /** It must be made before the cluster starts, and before any value is written. */
-    public Queries(Site site, Values values, Hints hints) {
+    public Queries(Site site, Values values, Hints hints, BooleanSupplier isMending) {
         this.site = site;
         this.values = values;
         calls = new Calls<>(site, CHANNEL, Inquiry::decode, partition -> this);
-        laggards = new Laggards(site, hints, calls);
+        laggards = new Laggards(site, hints, isMending, calls);
         addresses = new Addresses(site, calls);
         Indexer indexer = new Indexer(site, values);
         values.follow(indexer);
