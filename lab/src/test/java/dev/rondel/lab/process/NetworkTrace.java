@@ -27,7 +27,8 @@ record NetworkTrace(Path file) {
                         .toString(),
                 "--follow-forks",
                 "--seccomp-bpf",
-                "--trace=connect,sendto,sendmsg,sendmmsg,listen",
+                // strace stops a thread at every call until its first traced one. Each begins with set_robust_list.
+                "--trace=connect,sendto,sendmsg,sendmmsg,listen,set_robust_list",
                 "--signal=none",
                 "--decode-fds=socket",
                 "--string-limit=8",
