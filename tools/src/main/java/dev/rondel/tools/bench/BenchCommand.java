@@ -94,16 +94,16 @@ public final class BenchCommand implements Callable<Integer> {
                 throw new NotReadyException("%d of %d keys could not be preloaded: %s"
                         .formatted(preload.failed(), preload.steps(), String.join("; ", preload.reasons())));
             }
-            driver.run("warm-up", workload::next, Limit.of(options.warmUp));
+            driver.run("warm-up", workload::next, options.pace(), Limit.of(options.warmUp));
             workload.resetFigures();
-            Measurement run = driver.run(options.workload.toString(), workload::next, options.limit());
+            Measurement run = driver.run(options.workload.toString(), workload::next, options.pace(), options.limit());
             Verdict check = driver.check(workload, options.timeout);
             return new Report(
                     options.workload.toString(),
                     options.bucketType(),
                     bucket.name(),
                     Math.min(connections, nodes.size()),
-                    options.inFlight,
+                    options.pace(),
                     run,
                     workload.figures(),
                     check);

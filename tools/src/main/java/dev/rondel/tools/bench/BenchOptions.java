@@ -17,6 +17,7 @@ import picocli.CommandLine.TypeConversionException;
 @SuppressWarnings("NullAway.Init") // picocli sets the fields that have a default value.
 final class BenchOptions {
     private static final int MAX_IN_FLIGHT = 100_000;
+    private static final int MAX_RATE = 1_000_000;
     private static final int MAX_VALUE_SIZE = 1 << 29;
 
     @Parameters(
@@ -78,6 +79,14 @@ final class BenchOptions {
     int inFlight;
 
     @Option(
+            names = "--rate",
+            paramLabel = "N",
+            description = "Start this many operations a second, and time each from when it was due."
+                    + " Default: start one when another ends.")
+    @Nullable
+    Integer rate;
+
+    @Option(
             names = "--connections",
             paramLabel = "N",
             description =
@@ -126,6 +135,7 @@ final class BenchOptions {
         if (timeout.toMillis() == 0) throw new IllegalArgumentException("--timeout must be above 0");
         requireRange("--operations", operations, 1, Integer.MAX_VALUE / 2);
         requireRange("--in-flight", inFlight, 1, MAX_IN_FLIGHT);
+        requireRange("--rate", rate, 1, MAX_RATE);
         requireRange("--connections", connections, 1, MAX_IN_FLIGHT);
         requireRange("--value-size", valueSize, Values.MIN_SIZE, MAX_VALUE_SIZE);
         requireRange("--keys", keys, workload == WorkloadKind.TRANSFER ? 2 : 1, Integer.MAX_VALUE / 2);
@@ -134,6 +144,10 @@ final class BenchOptions {
 
     String bucketType() {
         return Objects.requireNonNullElse(type, workload.defaultType);
+    }
+
+    Pace pace() {
+        return rate == null ? Pace.closed(inFlight) : Pace.open(rate, inFlight);
     }
 
     Limit limit() {

@@ -1,18 +1,8 @@
 package dev.rondel.tools.bench;
 
 import com.google.protobuf.ByteString;
-import dev.rondel.pb.CounterOp;
-import dev.rondel.pb.DtOp;
-import dev.rondel.pb.DtValue;
-import dev.rondel.pb.MapEntry;
-import dev.rondel.pb.MapField;
-import dev.rondel.pb.MapOp;
-import dev.rondel.pb.MapUpdate;
-import dev.rondel.pb.SetOp;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -25,71 +15,75 @@ public final class DataTypeWorkload implements Workload {
         MAP
     }
 
-    private final RiakBucket bucket;
+    private final DataTypeStore store;
     private final Kind kind;
     private final int keys;
     private final int fields;
+    private final int preloaded;
     private final BitSet acknowledged = new BitSet();
     private int attempted;
 
-    private DataTypeWorkload(RiakBucket bucket, Kind kind, int keys, int fields) {
-        this.bucket = bucket;
+    private DataTypeWorkload(DataTypeStore store, Kind kind, int keys, int fields, int preloaded) {
+        this.store = store;
         this.kind = kind;
         this.keys = keys;
         this.fields = fields;
+        this.preloaded = preloaded;
     }
 
     /** Adds one to a counter. */
-    public static Workload counter(RiakBucket bucket, int keys) {
-        return new DataTypeWorkload(bucket, Kind.COUNTER, keys, 1);
+    public static Workload counter(DataTypeStore store, int keys) {
+        return new DataTypeWorkload(store, Kind.COUNTER, keys, 1, 0);
     }
 
     /** Adds a new member to a set. */
-    public static Workload set(RiakBucket bucket, int keys) {
-        return new DataTypeWorkload(bucket, Kind.SET, keys, 1);
+    public static Workload set(DataTypeStore store, int keys) {
+        return new DataTypeWorkload(store, Kind.SET, keys, 1, 0);
     }
 
     /** Adds one to each of a map's {@code fields} counters in turn. */
-    public static Workload map(RiakBucket bucket, int keys, int fields) {
-        return new DataTypeWorkload(bucket, Kind.MAP, keys, fields);
+    public static Workload map(DataTypeStore store, int keys, int fields) {
+        return new DataTypeWorkload(store, Kind.MAP, keys, fields, 0);
+    }
+
+    /** As {@link #set}, on one set that starts with this many members. */
+    public static Workload largeSet(DataTypeStore store, int members) {
+        return new DataTypeWorkload(store, Kind.SET, 1, 1, members);
+    }
+
+    /** As {@link #map}, on one map that starts with all its fields. */
+    public static Workload largeMap(DataTypeStore store, int fields) {
+        return new DataTypeWorkload(store, Kind.MAP, 1, fields, fields);
+    }
+
+    @Override
+    public Steps preload() {
+        return Steps.upTo(preloaded, step -> next());
     }
 
     @Override
     public CompletableFuture<?> next() {
         int serial = attempted++;
-        return bucket.update(name(serial % keys), operation(serial)).thenRun(() -> acknowledged.set(serial));
+        ByteString key = name(serial % keys);
+        CompletableFuture<?> update = switch (kind) {
+            case COUNTER -> store.increment(key);
+            case SET -> store.add(key, name(serial));
+            case MAP -> store.incrementField(key, name(serial / keys % fields));
+        };
+        return update.thenRun(() -> acknowledged.set(serial));
     }
 
     @Override
     public Steps checks() {
-        return Steps.upTo(
-                Math.min(keys, attempted), key -> bucket.fetch(name(key)).thenAccept(value -> check(key, value)));
+        return Steps.upTo(Math.min(keys, attempted), this::check);
     }
 
-    private DtOp operation(int serial) {
-        CounterOp.Builder addOne = CounterOp.newBuilder().setIncrement(1);
-        DtOp.Builder op = switch (kind) {
-            case COUNTER -> DtOp.newBuilder().setCounterOp(addOne);
-            case SET -> DtOp.newBuilder().setSetOp(SetOp.newBuilder().addAdds(name(serial)));
-            case MAP -> {
-                var field = MapField.newBuilder()
-                        .setName(name(serial / keys % fields))
-                        .setType(MapField.MapFieldType.COUNTER);
-                yield DtOp.newBuilder()
-                        .setMapOp(MapOp.newBuilder()
-                                .addUpdates(
-                                        MapUpdate.newBuilder().setField(field).setCounterOp(addOne)));
-            }
+    private CompletableFuture<?> check(int key) {
+        return switch (kind) {
+            case COUNTER -> store.count(name(key)).thenAccept(count -> checkCount("counter " + key, count, key));
+            case SET -> store.members(name(key)).thenAccept(members -> checkSet(key, new HashSet<>(members)));
+            case MAP -> store.fieldCounts(name(key)).thenAccept(counts -> checkMap(key, counts));
         };
-        return op.build();
-    }
-
-    private void check(int key, DtValue value) {
-        switch (kind) {
-            case COUNTER -> checkCount("counter " + key, value.getCounterValue(), key);
-            case SET -> checkSet(key, new HashSet<>(value.getSetValueList()));
-            case MAP -> checkMap(key, value.getMapValueList());
-        }
     }
 
     private void checkSet(int key, Set<ByteString> members) {
@@ -102,9 +96,7 @@ public final class DataTypeWorkload implements Workload {
             throw new WrongAnswerException("set %d has a member that was never added".formatted(key));
     }
 
-    private void checkMap(int key, List<MapEntry> entries) {
-        Map<ByteString, Long> counts = new HashMap<>();
-        for (MapEntry entry : entries) counts.put(entry.getField().getName(), entry.getCounterValue());
+    private void checkMap(int key, Map<ByteString, Long> counts) {
         for (long field = 0; field < fields && key + field * keys < attempted; field++) {
             checkCount(
                     "field %d of map %d".formatted(field, key),

@@ -8,14 +8,16 @@ import io.netty.channel.nio.NioIoHandler;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
- * Runs workloads against any store from one thread, which leaves the other cores to the store. The load is a closed
- * loop: an operation starts when another ends, so a stall shows as lost throughput more than as latency.
+ * Runs workloads against any store from one thread, which leaves the other cores to the store. Unless it is given
+ * another {@link Pace}, the load is a closed loop, in which a stall shows as lost throughput more than as latency.
  */
 public final class Driver implements AutoCloseable {
     static {
@@ -24,12 +26,12 @@ public final class Driver implements AutoCloseable {
 
     private final EventLoopGroup group = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
     private final EventLoop loop = group.next();
-    private final int inFlight;
+    private final Pace usualPace;
     private final Consumer<String> progress;
 
     /** {@code progress} is given a line each second. */
     public Driver(int inFlight, Consumer<String> progress) {
-        this.inFlight = inFlight;
+        this.usualPace = Pace.closed(inFlight);
         this.progress = progress;
     }
 
@@ -38,15 +40,28 @@ public final class Driver implements AutoCloseable {
         return loop;
     }
 
+    /** The same outcome, but on the loop: for a store whose client has threads of its own. */
+    public static <T> CompletableFuture<T> onto(Executor loop, CompletionStage<T> outcome) {
+        return outcome.toCompletableFuture().whenCompleteAsync((result, failure) -> {}, loop);
+    }
+
     /** Stores what the workload expects to find, giving up once nothing has succeeded for {@code patience}. */
     public Verdict preload(Workload workload, Duration patience) {
-        return insist("preload", workload::preload, patience);
+        return preload(workload, usualPace, patience);
+    }
+
+    public Verdict preload(Workload workload, Pace pace, Duration patience) {
+        return insist("preload", workload::preload, pace, patience);
     }
 
     /** Starts operations up to the limit, and waits for those still in flight. */
     public Measurement run(String label, Supplier<CompletableFuture<?>> operation, Limit limit) {
-        Phase phase = new Phase(loop, limit, operation);
-        CompletableFuture<Measurement> result = phase.start(inFlight);
+        return run(label, operation, usualPace, limit);
+    }
+
+    public Measurement run(String label, Supplier<CompletableFuture<?>> operation, Pace pace, Limit limit) {
+        Phase phase = new Phase(loop, pace, limit, operation);
+        CompletableFuture<Measurement> result = phase.start();
         Future<?> ticker = loop.scheduleAtFixedRate(
                 () -> progress.accept(progressLine(label, phase.soFar())), 1, 1, TimeUnit.SECONDS);
         try {
@@ -61,7 +76,7 @@ public final class Driver implements AutoCloseable {
      * fails is repeated until none has succeeded for {@code patience}.
      */
     public Verdict check(Workload workload, Duration patience) {
-        return insist("check", workload::checks, patience);
+        return insist("check", workload::checks, usualPace, patience);
     }
 
     @Override
@@ -69,10 +84,10 @@ public final class Driver implements AutoCloseable {
         group.shutdownGracefully(0, 1, TimeUnit.SECONDS).syncUninterruptibly();
     }
 
-    private Verdict insist(String label, Supplier<Workload.Steps> steps, Duration patience) {
+    private Verdict insist(String label, Supplier<Workload.Steps> steps, Pace pace, Duration patience) {
         Retries retries = onLoop(() -> new Retries(steps.get(), patience));
         while (onLoop(retries::startRound)) {
-            run(label, retries::next, (started, elapsedNanos) -> retries.isRoundOver());
+            run(label, retries::next, pace, (started, elapsedNanos) -> retries.isRoundOver());
         }
         return onLoop(retries::verdict);
     }

@@ -13,4 +13,9 @@ public interface ObjectStore {
 
     /** Replaces the values that {@code version} was read with. It is empty for a new key. */
     CompletableFuture<?> put(ByteString key, ByteString value, ByteString version);
+
+    /** False if the last of concurrent writes wins. */
+    default boolean keepsSiblings() {
+        return true;
+    }
 }

@@ -2,6 +2,7 @@ package dev.rondel.tools.bench;
 
 import com.google.protobuf.ByteString;
 import java.util.BitSet;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 
@@ -9,12 +10,13 @@ import java.util.concurrent.CompletableFuture;
  * Inserts, reads and read-then-write updates of objects.
  *
  * <p>Every write has a serial number, from which its key and value follow. An acknowledged write must stay readable
- * until a write that read it is sent, so the mixed workload passes only on a store that keeps concurrent writes.
+ * until a write that read it is sent. In a store that keeps no siblings, a concurrent write may stand in its place.
  */
 public final class ObjectWorkload implements Workload {
     private enum Mix {
         INSERT,
         READ,
+        UPDATE,
         MIXED
     }
 
@@ -25,6 +27,9 @@ public final class ObjectWorkload implements Workload {
     private final SplittableRandom random = new SplittableRandom();
     private final BitSet acknowledged = new BitSet();
     private final BitSet replaced = new BitSet();
+    /** The writes that an acknowledged one had read. */
+    private final BitSet outdated = new BitSet();
+
     private int nextSerial;
 
     private ObjectWorkload(ObjectStore store, Mix mix, int preloaded, int valueSize) {
@@ -45,6 +50,11 @@ public final class ObjectWorkload implements Workload {
         return new ObjectWorkload(store, Mix.READ, keys, valueSize);
     }
 
+    /** Reads a preloaded key and writes back a new value. */
+    public static ObjectWorkload update(ObjectStore store, int keys, int valueSize) {
+        return new ObjectWorkload(store, Mix.UPDATE, keys, valueSize);
+    }
+
     /** Reads preloaded keys, and half of the time writes back a new value. */
     public static Workload mixed(ObjectStore store, int keys, int valueSize) {
         return new ObjectWorkload(store, Mix.MIXED, keys, valueSize);
@@ -60,7 +70,8 @@ public final class ObjectWorkload implements Workload {
         return switch (mix) {
             case INSERT -> write(nextSerial++, ByteString.EMPTY);
             case READ -> read();
-            case MIXED -> random.nextBoolean() ? read() : update(nextSerial++);
+            case UPDATE -> readThenWrite(nextSerial++);
+            case MIXED -> random.nextBoolean() ? read() : readThenWrite(nextSerial++);
         };
     }
 
@@ -75,26 +86,32 @@ public final class ObjectWorkload implements Workload {
         return store.put(keyOf(serial), values.of(serial), version).thenRun(() -> acknowledged.set(serial));
     }
 
-    private CompletableFuture<?> read() {
+    /** Reads one of the preloaded keys. */
+    public CompletableFuture<?> read() {
         return store.get(keyOf(random.nextInt(preloaded))).thenAccept(found -> {
             if (found.values().isEmpty()) throw new WrongAnswerException("a stored key was not found");
         });
     }
 
-    private CompletableFuture<?> update(int serial) {
+    private CompletableFuture<?> readThenWrite(int serial) {
         return store.get(keyOf(serial)).thenCompose(found -> {
+            List<Integer> seen = found.values().stream().map(values::serialOf).toList();
             // Marked before the write is sent, because one that fails may take effect all the same.
-            for (ByteString value : found.values()) replaced.set(values.serialOf(value));
-            return write(serial, found.version());
+            seen.forEach(replaced::set);
+            return write(serial, found.version()).thenRun(() -> seen.forEach(outdated::set));
         });
     }
 
     private CompletableFuture<?> check(int serial) {
         ByteString key = keyOf(serial);
         return store.get(key).thenAccept(found -> {
-            if (!found.values().contains(values.of(serial))) {
+            boolean holds = store.keepsSiblings()
+                    ? found.values().contains(values.of(serial))
+                    : found.values().stream()
+                            .map(values::serialOf)
+                            .anyMatch(winner -> keyOf(winner).equals(key) && !outdated.get(winner));
+            if (!holds)
                 throw new WrongAnswerException("key %s lacks an acknowledged value".formatted(key.toStringUtf8()));
-            }
         });
     }
 

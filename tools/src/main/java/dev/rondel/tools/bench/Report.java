@@ -15,7 +15,7 @@ record Report(
         String type,
         String bucket,
         int nodes,
-        int inFlight,
+        Pace pace,
         Measurement run,
         Map<String, Long> figures,
         Verdict check) {
@@ -26,7 +26,9 @@ record Report(
 
     String text() {
         List<String> lines = new ArrayList<>();
-        lines.add(line("workload", "%s in %s/%s; nodes: %d, in flight: %d", workload, type, bucket, nodes, inFlight));
+        lines.add(line(
+                "workload", "%s in %s/%s; nodes: %d, in flight: %d", workload, type, bucket, nodes, pace.inFlight()));
+        if (pace.isOpen()) lines.add(line("arrivals", "%,.0f/s; latency counts from arrival", pace.perSecond()));
         lines.add(line(
                 "throughput", "%,.0f operations/s (%,d in %.1f s)", run.perSecond(), run.succeeded(), run.seconds()));
         lines.add(line(
@@ -57,10 +59,11 @@ record Report(
                 .put("type", type)
                 .put("bucket", bucket)
                 .put("nodes", nodes)
-                .put("in_flight", inFlight)
+                .put("in_flight", pace.inFlight())
                 .put("seconds", run.seconds())
                 .put("operations", run.succeeded())
                 .put("operations_per_second", run.perSecond());
+        if (pace.isOpen()) json.put("rate", Math.round(pace.perSecond()));
         figures.forEach(json::put);
         percentiles().forEach(json.putObject("latency_ms")::put);
         run.errors().forEach(json.putObject("errors")::put);

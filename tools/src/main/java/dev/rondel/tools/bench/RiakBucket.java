@@ -1,18 +1,24 @@
 package dev.rondel.tools.bench;
 
 import com.google.protobuf.ByteString;
+import dev.rondel.pb.CounterOp;
 import dev.rondel.pb.DtFetchReq;
 import dev.rondel.pb.DtFetchResp;
 import dev.rondel.pb.DtOp;
 import dev.rondel.pb.DtUpdateReq;
 import dev.rondel.pb.DtUpdateResp;
 import dev.rondel.pb.DtValue;
+import dev.rondel.pb.MapEntry;
+import dev.rondel.pb.MapField;
+import dev.rondel.pb.MapOp;
+import dev.rondel.pb.MapUpdate;
 import dev.rondel.pb.MessageCode;
 import dev.rondel.pb.RpbContent;
 import dev.rondel.pb.RpbGetReq;
 import dev.rondel.pb.RpbGetResp;
 import dev.rondel.pb.RpbPutReq;
 import dev.rondel.pb.RpbPutResp;
+import dev.rondel.pb.SetOp;
 import dev.rondel.pb.TxnKey;
 import dev.rondel.pb.TxnOp;
 import dev.rondel.pb.TxnOutcomeResp;
@@ -21,11 +27,15 @@ import dev.rondel.pb.TxnReadResp;
 import dev.rondel.pb.TxnWriteReq;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 
 /** A new, empty bucket in a cluster that speaks Riak's protocol. Requests use the bucket type's own quorums. */
-public final class RiakBucket implements TransactionalStore {
+public final class RiakBucket implements TransactionalStore, DataTypeStore {
+    private static final CounterOp ADD_ONE =
+            CounterOp.newBuilder().setIncrement(1).build();
     private static final ByteString BINARY = ByteString.copyFromUtf8("application/octet-stream");
 
     private final RiakPool pool;
@@ -90,11 +100,45 @@ public final class RiakBucket implements TransactionalStore {
                         : CompletableFuture.completedFuture(reply.getOutcome() == TxnOutcomeResp.Outcome.COMMITTED));
     }
 
+    @Override
+    public CompletableFuture<?> increment(ByteString counter) {
+        return update(counter, DtOp.newBuilder().setCounterOp(ADD_ONE));
+    }
+
+    @Override
+    public CompletableFuture<Long> count(ByteString counter) {
+        return fetch(counter).thenApply(DtValue::getCounterValue);
+    }
+
+    @Override
+    public CompletableFuture<?> add(ByteString set, ByteString member) {
+        return update(set, DtOp.newBuilder().setSetOp(SetOp.newBuilder().addAdds(member)));
+    }
+
+    @Override
+    public CompletableFuture<List<ByteString>> members(ByteString set) {
+        return fetch(set).thenApply(DtValue::getSetValueList);
+    }
+
+    @Override
+    public CompletableFuture<?> incrementField(ByteString map, ByteString field) {
+        var counter = MapField.newBuilder().setName(field).setType(MapField.MapFieldType.COUNTER);
+        var change = MapUpdate.newBuilder().setField(counter).setCounterOp(ADD_ONE);
+        return update(map, DtOp.newBuilder().setMapOp(MapOp.newBuilder().addUpdates(change)));
+    }
+
+    @Override
+    public CompletableFuture<Map<ByteString, Long>> fieldCounts(ByteString map) {
+        return fetch(map)
+                .thenApply(value -> value.getMapValueList().stream()
+                        .collect(Collectors.toMap(entry -> entry.getField().getName(), MapEntry::getCounterValue)));
+    }
+
     private TxnKey.Builder named(ByteString key) {
         return TxnKey.newBuilder().setType(type).setBucket(name).setKey(key);
     }
 
-    CompletableFuture<DtValue> fetch(ByteString key) {
+    private CompletableFuture<DtValue> fetch(ByteString key) {
         var request = DtFetchReq.newBuilder()
                 .setType(type)
                 .setBucket(name)
@@ -104,7 +148,7 @@ public final class RiakBucket implements TransactionalStore {
                 .thenApply(DtFetchResp::getValue);
     }
 
-    CompletableFuture<?> update(ByteString key, DtOp op) {
+    private CompletableFuture<?> update(ByteString key, DtOp.Builder op) {
         var request = DtUpdateReq.newBuilder()
                 .setType(type)
                 .setBucket(name)

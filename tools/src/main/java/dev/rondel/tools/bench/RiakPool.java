@@ -31,7 +31,7 @@ public final class RiakPool {
         return connect(loop, nodes, connections, timeout, null);
     }
 
-    static RiakPool connect(
+    public static RiakPool connect(
             EventLoop loop, List<InetSocketAddress> nodes, int connections, Duration timeout, @Nullable Login login) {
         List<RiakChannel> channels = IntStream.range(0, connections)
                 .mapToObj(i -> new RiakChannel(loop, nodes.get(i % nodes.size()), timeout, login))

@@ -13,7 +13,9 @@ import java.util.function.IntFunction;
 public interface Workload {
     /** Numbered steps, each of which is safe to repeat. */
     record Steps(BitSet numbers, IntFunction<CompletableFuture<?>> step) {
-        static Steps upTo(int count, IntFunction<CompletableFuture<?>> step) {
+        public static final Steps NONE = upTo(0, CompletableFuture::completedFuture);
+
+        public static Steps upTo(int count, IntFunction<CompletableFuture<?>> step) {
             BitSet numbers = new BitSet(count);
             numbers.set(0, count);
             return new Steps(numbers, step);
@@ -22,7 +24,7 @@ public interface Workload {
 
     /** The writes that must be in place before the first operation. */
     default Steps preload() {
-        return Steps.upTo(0, CompletableFuture::completedFuture);
+        return Steps.NONE;
     }
 
     /** Starts one operation. */

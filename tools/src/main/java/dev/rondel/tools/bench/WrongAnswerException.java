@@ -1,10 +1,10 @@
 package dev.rondel.tools.bench;
 
 /** A read succeeded but did not hold what was acknowledged. */
-final class WrongAnswerException extends RuntimeException {
+public final class WrongAnswerException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    WrongAnswerException(String message) {
+    public WrongAnswerException(String message) {
         super(message, null, false, false);
     }
 }

@@ -8,6 +8,7 @@ import dev.rondel.tools.bench.FakeRiak.Fault;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -32,6 +33,16 @@ class BenchCommandTest {
         assertThat(run.json().path("errors")).isEmpty();
         assertThat(run.json().at("/check/reads").asInt()).isGreaterThanOrEqualTo(7);
         assertThat(run.json().at("/latency_ms/p99").asDouble()).isPositive();
+    }
+
+    @Test
+    void startsOperationsNoSoonerThanTheRateAllows() throws IOException {
+        Run run = bench(Fault.NONE, "insert" + SHORT + " --rate 2000 --json");
+
+        assertThat(run.exitCode()).as(run.toString()).isZero();
+        assertThat(run.json().path("rate").asInt()).isEqualTo(2000);
+        assertThat(run.json().path("operations").asInt()).isEqualTo(200);
+        assertThat(run.json().path("seconds").asDouble()).isGreaterThanOrEqualTo(0.1);
     }
 
     @ParameterizedTest
@@ -73,6 +84,7 @@ class BenchCommandTest {
                 "set --type maps | 1 | has datatype map; use --type to name an active one with datatype set",
                 "scan | 2 | is not one of [insert, read, mixed, counter, set, map, transfer]",
                 "--in-flight 0 | 2 | --in-flight must be from 1",
+                "--rate 0 | 2 | --rate must be from 1",
                 "--duration soon | 2 | 'soon' is not a time",
                 "--duration 1 --operations 1 | 2 | not both",
                 "--nodes nowhere | 2 | is not HOST:PORT"
