@@ -41,11 +41,28 @@
       <artifactId>grpc-netty-shaded</artifactId>
       <version>1.86.0</version>
     </dependency>
+    <!-- And Cassandra. Only the driver: lab/compare fetches the server. -->
+    <dependency>
+      <groupId>org.apache.cassandra</groupId>
+      <artifactId>java-driver-core</artifactId>
+      <version>4.19.0</version>
+      <exclusions>
+        <!-- Native calls, for a finer clock. Without them the driver uses the JDK's. -->
+        <exclusion>
+          <groupId>com.github.jnr</groupId>
+          <artifactId>jnr-posix</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>site.ycsb</groupId>
+      <artifactId>core</artifactId>
+      <version>0.17.0</version>
+    </dependency>
     <dependency>
       <groupId>com.basho.riak</groupId>
       <artifactId>riak-client</artifactId>
       <version>2.1.1</version>
-      <scope>test</scope>
       <exclusions>
         <exclusion>
           <groupId>io.netty</groupId>
@@ -57,13 +74,11 @@
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-handler</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.datatype</groupId>
       <artifactId>jackson-datatype-joda</artifactId>
       <version>${jackson.version}</version>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>

@@ -1,98 +1,82 @@
 package dev.rondel.lab.compare;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.rondel.lab.process.Patience;
-import dev.rondel.tools.bench.Driver;
+import dev.rondel.lab.compare.Results.Result;
+import dev.rondel.lab.compare.Results.Session;
+import dev.rondel.lab.process.Checkout;
 import dev.rondel.tools.bench.Limit;
-import dev.rondel.tools.bench.Measurement;
-import dev.rondel.tools.bench.ObjectWorkload;
-import dev.rondel.tools.bench.ProgressLine;
-import dev.rondel.tools.bench.TransactionalStore;
-import dev.rondel.tools.bench.TransferWorkload;
-import dev.rondel.tools.bench.Verdict;
+import dev.rondel.tools.bench.Pace;
 import dev.rondel.tools.bench.Workload;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Gives Rondel and then etcd the same load from the same driver. {@code lab/compare} builds and runs it. */
+/** Gives each store in turn the same load from the same driver. {@code lab/compare} builds and runs it. */
 @Command(
         name = "lab/compare",
         showDefaultValues = true,
         sortOptions = false,
         description =
-                "Measure three Rondel nodes and then three etcd nodes on loopback, both with fsync on. Their data goes under lab/target/runs.")
+                "Measure three nodes each of Cassandra, etcd and Rondel on loopback, and write the tables and plots."
+                        + " The exit code is 1 if a store, a check or an operation failed.")
 public final class Compare implements Callable<Integer> {
-    enum Load {
-        INSERT,
-        READ,
-        TRANSFER;
+    /** With more, Cassandra's many threads starve its compilers. */
+    private static final int GENTLE_IN_FLIGHT = 2;
 
-        @Override
-        public String toString() {
-            return name().toLowerCase(Locale.ROOT);
-        }
-    }
+    private static final int OPEN_LOOP_IN_FLIGHT = 256;
 
-    private record Row(
-            String store,
-            String workload,
-            Measurement run,
-            Map<String, Long> figures,
-            Duration serverCpu,
-            Verdict check) {
-        double cpuMicrosPerOperation() {
-            return serverCpu.toNanos() / 1e3 / run.succeeded();
-        }
-    }
+    @Option(names = "--stores", split = ",", paramLabel = "NAME", description = "Which to run.")
+    List<Store> stores = new ArrayList<>(List.of(Store.values()));
+
+    @Option(names = "--workloads", split = ",", paramLabel = "NAME", description = "Which to run.")
+    List<Job> jobs = new ArrayList<>(List.of(Job.values()));
 
     @Option(
-            names = "--workloads",
-            split = ",",
-            paramLabel = "NAME",
-            defaultValue = "insert,read,transfer",
-            description = "Which to run.")
-    List<Load> workloads = new ArrayList<>();
+            names = "--seconds",
+            description = "How long to measure each throughput. The other stretches follow from it.")
+    double seconds = 4;
 
-    @Option(names = "--seconds", description = "How long to measure each workload.")
-    int seconds = 20;
+    @Option(names = "--warm-up-limit", paramLabel = "SECONDS", description = "For Cassandra. The others get a quarter.")
+    int warmUpLimit = 400;
 
-    @Option(names = "--warm-up-seconds", description = "Unmeasured load before each workload.")
-    int warmUpSeconds = 30;
-
-    @Option(names = "--in-flight", description = "Requests under way at once.")
+    @Option(names = "--in-flight", description = "Requests under way at once, for throughput.")
     int inFlight = 64;
 
-    @Option(names = "--value-size", description = "Bytes in each value.")
+    @Option(names = "--rate", description = "Operations a second, for latency at a fixed arrival rate.")
+    int rate = 500;
+
+    @Option(names = "--value-size", description = "Bytes in each object.")
     int valueSize = 1024;
 
-    @Option(names = "--keys", description = "Keys that reads are spread over, uniformly.")
-    int keys = 100_000;
-
-    @Option(names = "--accounts", description = "Accounts that transfers are spread over, uniformly.")
-    int accounts = 10_000;
-
-    @Option(names = "--etcd", hidden = true)
-    Path etcd = Path.of("etcd");
+    @Option(
+            names = "--keys",
+            description = "Keys, accounts or records in a workload, and entries in a large set or map.")
+    int keys = 10_000;
 
     @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            description = "Show this help.")
-    boolean help;
+            names = "--results",
+            paramLabel = "DIR",
+            description = "Keeps the latest result of each store and workload.")
+    Path resultsDirectory = Checkout.resolve("lab/target/compare");
 
-    private final ProgressLine progress = new ProgressLine(new PrintWriter(System.err, true, UTF_8));
+    @Option(names = "--report-only", description = "Measure nothing, and write the page from the saved results.")
+    boolean reportOnly;
+
+    @Mixin
+    CommonOptions common = new CommonOptions();
+
+    private boolean failed;
 
     public static void main(String[] arguments) {
         System.exit(new CommandLine(new Compare()).execute(arguments));
@@ -100,83 +84,103 @@ public final class Compare implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        List<Row> ours = measure(new RondelContender());
-        List<Row> theirs = measure(new EtcdContender(etcd));
-        progress.erase();
-
-        System.out.printf(
-                Locale.ROOT,
-                "3 nodes, %d-byte values, %d in flight, %d s each; %d cores shared with the driver%n%n",
-                valueSize,
-                inFlight,
-                seconds,
-                Runtime.getRuntime().availableProcessors());
-        System.out.printf(
-                "%-9s %-12s %9s %8s %8s %8s %17s %7s  %s%n",
-                "workload", "store", "ops/s", "p50 ms", "p99 ms", "p99.9 ms", "server CPU us/op", "errors", "check");
-        for (int i = 0; i < ours.size(); i++) {
-            print(ours.get(i));
-            print(theirs.get(i));
-            System.out.printf(
-                    Locale.ROOT,
-                    "%-9s Rondel has %.2f times the throughput, at %.2f of the CPU for each operation%n%n",
-                    "",
-                    ours.get(i).run.perSecond() / theirs.get(i).run.perSecond(),
-                    ours.get(i).cpuMicrosPerOperation() / theirs.get(i).cpuMicrosPerOperation());
+        common.requireAtLeast("--seconds", seconds, 0.1);
+        common.requireAtLeast("--in-flight", inFlight, 1);
+        common.requireAtLeast("--rate", rate, 1);
+        common.requireAtLeast("--value-size", valueSize, Integer.BYTES);
+        common.requireAtLeast("--keys", keys, 2);
+        Results results = new Results(resultsDirectory);
+        for (Store store : Store.values()) {
+            if (reportOnly || !stores.contains(store)) continue;
+            try {
+                measure(store, results);
+            } catch (IOException | RuntimeException e) {
+                failed = true;
+                System.err.printf("%s FAILED, and what it had finished is saved: %s%n", store.title, e);
+            } finally {
+                // A store that failed as it started must not take CPU from the next.
+                ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
+            }
         }
-        return Stream.concat(ours.stream(), theirs.stream()).allMatch(row -> row.check.passed()) ? 0 : 1;
+        System.out.println(new ComparisonPage(results, common.page).write());
+        return failed ? 1 : 0;
     }
 
-    private List<Row> measure(Contender contender) throws IOException {
-        try (contender) {
-            return workloads.stream().map(load -> measure(contender, load)).toList();
-        }
-    }
-
-    private Row measure(Contender contender, Load load) {
-        String name = load.toString();
-        try (Driver driver = new Driver(inFlight, line -> progress.accept(contender.name() + " " + line))) {
-            TransactionalStore store = contender.open(driver.loop(), inFlight, load == Load.TRANSFER);
-            Workload workload = switch (load) {
-                case INSERT -> ObjectWorkload.insert(store, valueSize);
-                case READ -> ObjectWorkload.read(store, keys, valueSize);
-                case TRANSFER -> new TransferWorkload(store, accounts);
-            };
-            Verdict preload = driver.preload(workload, Patience.LIMIT);
-            if (!preload.passed())
-                throw new IllegalStateException("could not preload " + contender.name() + ": " + preload);
-            driver.run("warm-up", workload::next, Limit.of(Duration.ofSeconds(warmUpSeconds)));
-            workload.resetFigures();
-            Duration before = cpu(contender);
-            Measurement run = driver.run(name, workload::next, Limit.of(Duration.ofSeconds(seconds)));
-            Duration used = cpu(contender).minus(before);
-            return new Row(
-                    contender.name(), name, run, workload.figures(), used, driver.check(workload, Patience.LIMIT));
+    private void measure(Store store, Results results) throws IOException {
+        try (Rig rig = new Rig(store.title, inFlight);
+                Contender contender = store.start(rig.loop(), inFlight)) {
+            Map<Job, Workload> workloads = Job.workloads(jobs, contender, keys, valueSize, rig.loop());
+            Session session = warm(store, contender, rig, workloads.values());
+            for (var entry : workloads.entrySet()) {
+                Job job = entry.getKey();
+                Result peer = store == Store.RONDEL ? results.ofFasterPeer(job).orElse(null) : null;
+                Result result = measure(job.toString(), entry.getValue(), contender.servers(), rig, session, peer);
+                failed |= !result.problems().isEmpty();
+                results.save(store, job, result);
+            }
         }
     }
 
-    /** User and system time of all the nodes' threads, compilers and collectors included. */
-    private static Duration cpu(Contender contender) {
-        return contender.servers().stream()
-                .map(server -> server.info()
-                        .totalCpuDuration()
-                        .orElseThrow(() -> new IllegalStateException("a node of " + contender.name() + " has died")))
-                .reduce(Duration.ZERO, Duration::plus);
+    /** On all the workloads in turn, so that none meets code that was compiled without it. Preloading counts too. */
+    private Session warm(Store store, Contender contender, Rig rig, Collection<Workload> workloads) {
+        Instant start = Instant.now();
+        boolean gently = store == Store.CASSANDRA;
+        double limit = gently ? warmUpLimit : warmUpLimit / 4.0;
+        Pace full = Pace.closed(inFlight);
+        Pace first = gently ? Pace.closed(GENTLE_IN_FLIGHT) : full;
+        List<Rig.Operation> operations = workloads.stream()
+                .<Rig.Operation>map(workload -> workload::next)
+                .toList();
+        Duration slice = Rig.seconds(seconds / 4);
+
+        for (Workload workload : workloads) rig.preload(workload, first);
+        if (gently) rig.warm(contender.servers(), operations, first, slice, start.plus(Rig.seconds(0.8 * limit)));
+        double share = rig.warm(contender.servers(), operations, full, slice, start.plus(Rig.seconds(limit)));
+        return new Session(
+                description(),
+                contender.name(),
+                Duration.between(start, Instant.now()).toSeconds(),
+                share);
     }
 
-    private static void print(Row row) {
-        System.out.printf(
-                Locale.ROOT,
-                "%-9s %-12s %,9.0f %8.2f %8.2f %8.2f %17.1f %,7d  %s%n",
-                row.workload,
-                row.store,
-                row.run.perSecond(),
-                row.run.latencyMillis(50),
-                row.run.latencyMillis(99),
-                row.run.latencyMillis(99.9),
-                row.cpuMicrosPerOperation(),
-                row.run.failed(),
-                row.check.passed() ? "passed" : "FAILED " + row.check.reasons());
-        if (!row.figures.isEmpty()) System.out.printf("%-22s %s%n", "", row.figures);
+    private Result measure(
+            String name,
+            Workload workload,
+            List<ProcessHandle> servers,
+            Rig rig,
+            Session session,
+            @Nullable Result peer) {
+        Pace full = Pace.closed(inFlight);
+        rig.run(name, workload::next, full, stretch(0.25));
+        Figures top = rig.measure(servers, name, workload::next, full, stretch(1));
+        Figures alone = rig.measure(servers, name, workload::next, Pace.closed(1), stretch(0.25));
+        Figures steady =
+                rig.measure(servers, name, workload::next, Pace.open(rate, OPEN_LOOP_IN_FLIGHT), stretch(0.75));
+        Figures atPeerRate = peer == null || peer.top().perSecond() == 0
+                ? null
+                : rig.measure(
+                        servers,
+                        name,
+                        workload::next,
+                        Pace.open(peer.top().perSecond(), OPEN_LOOP_IN_FLIGHT),
+                        stretch(0.75));
+        return new Result(session, top, alone, steady, atPeerRate, rig.check(workload));
+    }
+
+    private Limit stretch(double share) {
+        return Limit.of(Rig.seconds(share * seconds));
+    }
+
+    private String description() {
+        return common.circumstances()
+                + String.format(
+                        Locale.ROOT,
+                        "\nThree nodes, %,d keys, objects of %,d bytes. Throughput is over %s s with %d in flight, and the"
+                                + " fixed arrival rate is %,d a second.",
+                        keys,
+                        valueSize,
+                        PageText.number(seconds),
+                        inFlight,
+                        rate);
     }
 }

@@ -3,18 +3,21 @@ package dev.rondel.lab.compare;
 import dev.rondel.lab.process.Checkout;
 import dev.rondel.lab.process.Child;
 import dev.rondel.lab.process.Patience;
+import dev.rondel.lab.ycsb.RecordStore;
 import dev.rondel.ring.sim.FreePorts;
+import dev.rondel.tools.bench.ObjectStore;
 import dev.rondel.tools.bench.TransactionalStore;
 import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannel;
-import io.netty.channel.EventLoop;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -25,6 +28,7 @@ final class EtcdContender implements Contender {
             "--heartbeat-interval=250 --election-timeout=2500 --quota-backend-bytes=8589934592"
                     + " --auto-compaction-mode=periodic --auto-compaction-retention=5m --logger=zap --log-level=error";
 
+    private final Executor loop;
     private final Path directory;
     private final String name;
     private final int basePort = FreePorts.block(2 * NODES);
@@ -32,7 +36,9 @@ final class EtcdContender implements Contender {
     private final List<ManagedChannel> channels = new ArrayList<>();
     private int keySpaces;
 
-    EtcdContender(Path etcd) throws IOException {
+    EtcdContender(Executor loop) throws IOException {
+        this.loop = loop;
+        Path etcd = Downloads.etcd();
         directory = Checkout.scratch("compare-etcd");
         String version = Child.run(new ProcessBuilder(etcd.toString(), "--version"), directory);
         name = version.lines().findFirst().orElseThrow().replace(" Version:", "");
@@ -58,8 +64,18 @@ final class EtcdContender implements Contender {
     }
 
     @Override
-    public TransactionalStore open(EventLoop loop, int inFlight, boolean forTransactions) {
-        return new EtcdStore(channels, loop, "bench-%d/".formatted(keySpaces++));
+    public ObjectStore objects() {
+        return newKeySpace(loop);
+    }
+
+    @Override
+    public Optional<TransactionalStore> transactions() {
+        return Optional.of(newKeySpace(loop));
+    }
+
+    @Override
+    public RecordStore records() {
+        return new EtcdRecords(newKeySpace(Runnable::run));
     }
 
     @Override
@@ -67,6 +83,10 @@ final class EtcdContender implements Contender {
         channels.forEach(ManagedChannel::shutdownNow);
         nodes.forEach(Child::close);
         Checkout.delete(directory.resolve("data"));
+    }
+
+    private EtcdStore newKeySpace(Executor callbacks) {
+        return new EtcdStore(channels, callbacks, "bench-%d/".formatted(keySpaces++));
     }
 
     private ProcessBuilder command(Path etcd, int i) {

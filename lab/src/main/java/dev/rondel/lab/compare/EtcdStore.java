@@ -2,6 +2,7 @@ package dev.rondel.lab.compare;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnknownFieldSet;
+import dev.rondel.lab.process.Patience;
 import dev.rondel.tools.bench.TransactionalStore;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
@@ -14,19 +15,24 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
 /**
  * Keys under one prefix, through etcd's gRPC API, with one multiplexed connection to each node. Reads are linearizable,
- * which is etcd's default. Puts are unconditional, so this does not serve the mixed workload.
+ * which is etcd's default. Puts are unconditional, so the last one wins.
  */
 final class EtcdStore implements TransactionalStore {
     // The few fields needed of PutRequest, RangeRequest, RangeResponse and KeyValue.
     private static final int REQUEST_KEY = 1;
     private static final int PUT_VALUE = 2;
+    private static final int RANGE_END = 2;
+    private static final int RANGE_LIMIT = 3;
     private static final int RANGE_KVS = 2;
+    private static final int KV_KEY = 1;
     private static final int KV_VALUE = 5;
     // And of TxnRequest, RequestOp and ResponseOp, Compare, TxnResponse and ResponseHeader.
     private static final int TXN_COMPARE = 1;
@@ -51,11 +57,11 @@ final class EtcdStore implements TransactionalStore {
     private final List<? extends Channel> nodes;
     private final CallOptions options;
     private final ByteString prefix;
-    private int next;
+    private final AtomicInteger calls = new AtomicInteger();
 
-    EtcdStore(List<? extends Channel> nodes, Executor loop, String prefix) {
+    EtcdStore(List<? extends Channel> nodes, Executor callbacks, String prefix) {
         this.nodes = nodes;
-        this.options = CallOptions.DEFAULT.withExecutor(loop);
+        this.options = CallOptions.DEFAULT.withExecutor(callbacks);
         this.prefix = ByteString.copyFromUtf8(prefix);
     }
 
@@ -68,6 +74,22 @@ final class EtcdStore implements TransactionalStore {
     @Override
     public CompletableFuture<?> put(ByteString key, ByteString value, ByteString version) {
         return call(PUT, request(key).mergeLengthDelimitedField(PUT_VALUE, value));
+    }
+
+    @Override
+    public boolean keepsSiblings() {
+        return false;
+    }
+
+    /** Up to {@code count} keys from {@code start} on, with their values. Keys must be text. */
+    CompletableFuture<List<Map.Entry<ByteString, ByteString>>> range(ByteString start, int count) {
+        var range = request(start)
+                .mergeLengthDelimitedField(RANGE_END, prefix.concat(ByteString.fromHex("ff")))
+                .addField(RANGE_LIMIT, number(count));
+        return call(RANGE, range)
+                .thenApply(reply -> children(reply, RANGE_KVS)
+                        .map(pair -> Map.entry(bytes(pair, KV_KEY).substring(prefix.size()), bytes(pair, KV_VALUE)))
+                        .toList());
     }
 
     /** One Txn that only reads. */
@@ -122,7 +144,11 @@ final class EtcdStore implements TransactionalStore {
     }
 
     private static Stream<ByteString> values(UnknownFieldSet range) {
-        return children(range, RANGE_KVS).flatMap(pair -> pair.getField(KV_VALUE).getLengthDelimitedList().stream());
+        return children(range, RANGE_KVS).map(pair -> bytes(pair, KV_VALUE));
+    }
+
+    private static ByteString bytes(UnknownFieldSet message, int field) {
+        return ByteString.copyFrom(message.getField(field).getLengthDelimitedList());
     }
 
     private static Stream<UnknownFieldSet> children(UnknownFieldSet message, int field) {
@@ -135,9 +161,9 @@ final class EtcdStore implements TransactionalStore {
 
     private CompletableFuture<UnknownFieldSet> call(
             MethodDescriptor<UnknownFieldSet, UnknownFieldSet> method, UnknownFieldSet.Builder request) {
-        next = (next + 1) % nodes.size();
         var result = new CompletableFuture<UnknownFieldSet>();
-        var call = nodes.get(next).newCall(method, options);
+        var call = nodes.get(Math.floorMod(calls.getAndIncrement(), nodes.size()))
+                .newCall(method, options.withDeadlineAfter(Patience.LIMIT));
         call.start(
                 new ClientCall.Listener<>() {
                     private UnknownFieldSet reply = UnknownFieldSet.getDefaultInstance();

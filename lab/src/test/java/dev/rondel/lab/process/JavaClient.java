@@ -1,8 +1,6 @@
 package dev.rondel.lab.process;
 
 import com.basho.riak.client.api.RiakClient;
-import com.basho.riak.client.core.RiakCluster;
-import com.basho.riak.client.core.RiakNode;
 import com.basho.riak.client.core.query.Location;
 import com.basho.riak.client.core.query.Namespace;
 import com.basho.riak.client.core.query.RiakObject;
@@ -16,15 +14,7 @@ final class JavaClient {
     private JavaClient() {}
 
     static RiakClient connect(Cluster cluster) {
-        List<RiakNode> nodes = cluster.nodes().stream()
-                .map(node -> new RiakNode.Builder()
-                        .withRemoteAddress(node.pb().getAddress().getHostAddress())
-                        .withRemotePort(node.pb().getPort())
-                        .build())
-                .toList();
-        RiakCluster riak = new RiakCluster.Builder(nodes).build();
-        riak.start();
-        return new RiakClient(riak);
+        return BashoClient.connect(cluster);
     }
 
     static Namespace newBucket(String type) {
