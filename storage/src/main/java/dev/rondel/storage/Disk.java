@@ -27,6 +27,14 @@ class Disk {
         file.force(false);
     }
 
+    /** If so, no thread starts, and the loop does the background work in steps: see {@link SteppedStore}. */
+    boolean isStepped() {
+        return false;
+    }
+
+    /** Given the store's chores, if it is stepped. */
+    void takeOver(Housekeeper chores) {}
+
     long freeBytes(Path directory) {
         return directory.toFile().getUsableSpace();
     }

@@ -24,7 +24,7 @@ final class Housekeeper implements Compactor.LoopCalls {
 
     private final Worker worker = new Worker("rondel-log-compaction", this::run);
     private final Queue<CompletableFuture<@Nullable Void>> requests = new ConcurrentLinkedQueue<>();
-    private final Log log;
+    final Log log;
     private final Compactor compactor;
     private final Scrubber scrubber;
     private long endAtLastTick;
@@ -38,7 +38,8 @@ final class Housekeeper implements Compactor.LoopCalls {
 
     void start() {
         vouchedEnd = log.end();
-        worker.start();
+        if (log.writer.disk.isStepped()) log.writer.disk.takeOver(this);
+        else worker.start();
     }
 
     CompletableFuture<@Nullable Void> compactAll() {
@@ -54,7 +55,6 @@ final class Housekeeper implements Compactor.LoopCalls {
         worker.wake();
     }
 
-    /** Compaction goes first, so a scrub ends only after the damage that it found has been cleared. */
     private void run() {
         while (!worker.isStopping()) {
             CompletableFuture<@Nullable Void> request = requests.poll();
@@ -62,8 +62,7 @@ final class Housekeeper implements Compactor.LoopCalls {
                 if (request != null) {
                     compactor.compactAll();
                     request.complete(null);
-                } else if (log.writer.problem() != null || !(compactor.step() || scrubber.step())) {
-                    vouchForTail();
+                } else if (!step()) {
                     pause(TICK_MILLIS);
                 }
             } catch (IOException | RuntimeException | InternalError | OutOfMemoryError e) {
@@ -74,6 +73,16 @@ final class Housekeeper implements Compactor.LoopCalls {
             }
         }
         requests.forEach(request -> request.cancel(false));
+    }
+
+    /**
+     * Does one chore, and says whether more may be due. Compaction goes first, so a scrub ends only after the damage that
+     * it found has been cleared.
+     */
+    boolean step() throws IOException {
+        if (log.writer.problem() == null && (compactor.step() || scrubber.step())) return true;
+        vouchForTail();
+        return false;
     }
 
     /** Once writes pause, an empty record says that they were synced, so that damage to them cannot pass as torn. */
@@ -97,6 +106,7 @@ final class Housekeeper implements Compactor.LoopCalls {
     /** Polls, because the loop may have stopped, or be waiting for this thread to end. */
     @Override
     public <T> T call(Supplier<T> task) {
+        if (log.writer.disk.isStepped()) return task.get();
         CompletableFuture<T> result = CompletableFuture.supplyAsync(task, log::post);
         while (!worker.isStopping()) {
             try {

@@ -28,7 +28,7 @@ final class LogWriter {
     private final Worker worker = new Worker("rondel-log-sync", this::run);
     private final AtomicLong wanted = new AtomicLong();
     private final AtomicLong fsyncs = new AtomicLong();
-    private final Disk disk;
+    final Disk disk;
     private final SpaceKeeper space;
     private final RecordWriter records;
     private final Runnable onProgress;
@@ -56,7 +56,7 @@ final class LogWriter {
         written = syncedEnd;
         synced = syncedEnd;
         syncedAtNanos = System.nanoTime();
-        worker.start();
+        if (!disk.isStepped()) worker.start();
     }
 
     /** Queues the record, which waits for {@link #wake} unless the thread is busy anyway. */
@@ -109,6 +109,10 @@ final class LogWriter {
     /** Waits a moment for the log to be synced up to the address, so that the caller can give up between calls. */
     synchronized boolean awaitSynced(long address) {
         want(address);
+        if (disk.isStepped()) {
+            catchUp();
+            return synced >= address;
+        }
         wake();
         long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(WAIT_MILLIS);
         try {
@@ -127,23 +131,47 @@ final class LogWriter {
 
     private void run() {
         try {
-            while (!worker.isStopping() || !queue.isEmpty()) step();
+            while (!worker.isStopping() || !queue.isEmpty()) if (!step()) idle();
             sync();
         } catch (IOException | RuntimeException | Error e) {
             fail(e);
         }
     }
 
-    private void step() throws IOException {
+    /** Does what the thread would before it next idles, in a store that has none. */
+    void catchUp() {
+        try {
+            boolean goesOn = !failed;
+            while (goesOn) goesOn = step();
+        } catch (IOException e) {
+            fail(e);
+        }
+    }
+
+    /** Makes nothing more durable, as if the process had been killed. Closing the store then saves nothing. */
+    void halt() {
+        failed = true;
+    }
+
+    /** Says whether there was anything to do. */
+    private boolean step() throws IOException {
         if (overdraftBytes > 0 && !queue.isEmpty()) brake();
         List<Pending> group = takeGroup();
         if (!group.isEmpty()) write(group);
-        long untilSync = intervalNanos - (System.nanoTime() - syncedAtNanos);
         long syncedBefore = synced;
-        if (untilSync <= 0 || wanted.get() > synced) sync();
-        if (!group.isEmpty() || synced > syncedBefore) onProgress.run();
-        else if (synced < written) LockSupport.parkNanos(untilSync);
+        if (nanosUntilSync() <= 0 || wanted.get() > synced) sync();
+        if (group.isEmpty() && synced == syncedBefore) return false;
+        onProgress.run();
+        return true;
+    }
+
+    private void idle() {
+        if (synced < written) LockSupport.parkNanos(nanosUntilSync());
         else LockSupport.park();
+    }
+
+    private long nanosUntilSync() {
+        return intervalNanos - (System.nanoTime() - syncedAtNanos);
     }
 
     /** Holds writes back so that compaction can catch up, but never while compaction itself waits for the log. */

@@ -39,7 +39,7 @@ final class SpaceKeeper {
 
     void start() {
         check();
-        worker.start();
+        if (!disk.isStepped()) worker.start();
     }
 
     /** Whether only the reserve is left, which compaction and flushes need in order to free any space. */
@@ -65,7 +65,7 @@ final class SpaceKeeper {
         }
     }
 
-    private void check() {
+    void check() {
         boolean wasLow = low;
         low = disk.freeBytes(layout.root()) < reserveBytes();
         if (low && !wasLow) LOG.error("The disk of {} is full; writes are refused until space is freed", layout.root());

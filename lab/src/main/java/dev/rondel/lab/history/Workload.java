@@ -117,7 +117,7 @@ public final class Workload {
         return history.commits() / COMMITS_PER_LEDGER;
     }
 
-    private static List<String> keysOf(int ledger) {
+    public static List<String> keysOf(int ledger) {
         return IntStream.range(0, History.ACCOUNTS_PER_LEDGER)
                 .mapToObj(account -> "ledger" + ledger + "-" + account)
                 .toList();

@@ -22,10 +22,14 @@ final class CollectionWorkload extends ItemWorkload {
     private final Kind kind;
     private final String padding;
 
+    /** A hashed map has its registers at the top, since only that level is dealt over the shards. */
+    private final boolean isHashed;
+
     /** The padding, which each row carries, decides how soon the value goes by reference and overflows its log. */
-    CollectionWorkload(Scenario run, Key key, Kind kind, int paddingBytes) {
+    CollectionWorkload(Scenario run, Key key, Kind kind, int paddingBytes, boolean isHashed) {
         super(run, key);
         this.kind = kind;
+        this.isHashed = isHashed;
         padding = "-".repeat(paddingBytes);
     }
 
@@ -37,10 +41,16 @@ final class CollectionWorkload extends ItemWorkload {
     Pending<Bytes> add(SimClient client, String item) {
         List<String> rows = rowsOf(item);
         if (kind == Kind.SET) return client.update(key, kind, Ops.change(rows, List.of()));
-        Operation nested = Ops.fields(
-                Ops.at("inner", Kind.MAP, Ops.fields(Ops.at("set", Kind.SET, Ops.add(rows.get(0))))),
-                Ops.at(rows.get(1), Kind.REGISTER, Ops.assign(item)));
-        return client.update(key, kind, Ops.fields(Ops.at("outer", Kind.MAP, nested)));
+        Operation.FieldUpdate register = Ops.at(rows.get(1), Kind.REGISTER, Ops.assign(item));
+        return client.update(key, kind, withinOuter(Ops.fields(inner(Ops.add(rows.get(0))), register)));
+    }
+
+    private static Operation.FieldUpdate inner(Operation onSet) {
+        return Ops.at("inner", Kind.MAP, Ops.fields(Ops.at("set", Kind.SET, onSet)));
+    }
+
+    private Operation withinOuter(Operation operation) {
+        return isHashed ? operation : Ops.fields(Ops.at("outer", Kind.MAP, operation));
     }
 
     @Override
@@ -60,7 +70,7 @@ final class CollectionWorkload extends ItemWorkload {
     @Override
     Set<String> itemsAt(SimNode replica) {
         List<Element> elements = new ArrayList<>();
-        for (Key stored : run.sim.storedKeys(key)) {
+        for (Key stored : storedKeys()) {
             SimNode holder =
                     stored.equals(key) ? replica : run.sim.primaries(stored).get(0);
             elements.addAll(holder.localValue(stored, kind).elements());
@@ -88,14 +98,14 @@ final class CollectionWorkload extends ItemWorkload {
     }
 
     private Operation removeAll() {
-        return kind == Kind.MAP && run.chance(0.5) ? Ops.removeField("outer", Kind.MAP) : new Operation.Clear();
+        return kind == Kind.MAP && !isHashed && run.chance(0.5)
+                ? Ops.removeField("outer", Kind.MAP)
+                : new Operation.Clear();
     }
 
     private Operation removeRows(List<String> rows) {
         if (kind == Kind.SET) return Ops.change(List.of(), rows);
-        Operation nested = new Operation.Fields(
-                List.of(Ops.field(rows.get(1), Kind.REGISTER)),
-                List.of(Ops.at("inner", Kind.MAP, Ops.fields(Ops.at("set", Kind.SET, Ops.remove(rows.get(0)))))));
-        return Ops.fields(Ops.at("outer", Kind.MAP, nested));
+        return withinOuter(new Operation.Fields(
+                List.of(Ops.field(rows.get(1), Kind.REGISTER)), List.of(inner(Ops.remove(rows.get(0))))));
     }
 }

@@ -2,6 +2,7 @@ package dev.rondel.lab.sim;
 
 import dev.rondel.crdt.Kind;
 import dev.rondel.vnode.Key;
+import java.util.List;
 
 /** Increments, whose sum must lie between what was acknowledged and what was attempted. */
 final class CounterWorkload implements Workload {
@@ -16,15 +17,17 @@ final class CounterWorkload implements Workload {
     }
 
     @Override
-    public Key key() {
-        return key;
+    public List<Key> storedKeys() {
+        return List.of(key);
     }
 
     @Override
     public void step() {
         if (run.chance(0.3)) {
-            long floor = run.readsSeeAllAcknowledged() ? acknowledged : 0;
-            run.send(client -> client.fetch(key, Kind.COUNTER), read -> check(floor, read));
+            long floor = acknowledged;
+            run.send(
+                    client -> client.fetch(key, Kind.COUNTER),
+                    read -> check(run.readsSeeAllAcknowledged() ? floor : 0, read));
             return;
         }
         attempted++;
@@ -32,8 +35,8 @@ final class CounterWorkload implements Workload {
     }
 
     @Override
-    public void checkFinal(SimNode replica) {
-        check(acknowledged, replica.localValue(key, Kind.COUNTER));
+    public void checkFinal() {
+        for (SimNode replica : run.sim.primaries(key)) check(acknowledged, replica.localValue(key, Kind.COUNTER));
     }
 
     private void check(long floor, Fetched read) {

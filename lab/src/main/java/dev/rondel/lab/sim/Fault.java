@@ -1,103 +1,122 @@
 package dev.rondel.lab.sim;
 
-import dev.rondel.ring.Cluster;
-import dev.rondel.ring.Exit;
+import static dev.rondel.lab.sim.Harm.DESTROYS;
+import static dev.rondel.lab.sim.Harm.DISRUPTS;
+import static dev.rondel.lab.sim.Harm.FORGETS;
+import static dev.rondel.lab.sim.Harm.HIDES;
+import static dev.rondel.lab.sim.Harm.MISLEADS;
+
 import dev.rondel.storage.Batch;
-import dev.rondel.storage.MemoryStore;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 
 /**
- * Something that goes wrong. Each seed picks its own few from {@link #ALL}.
+ * Something that goes wrong, or that an operator does. Each seed picks its own few from {@link #ALL}.
  *
- * @param strike is given the node to strike at
+ * @param strike is given the node to strike at, and says whether it could
  */
-record Fault(String name, Harm harm, BiConsumer<Scenario, SimNode> strike) {
-    /** What the fault may excuse. */
-    enum Harm {
-        NONE,
-        /** A sloppy read may miss an acknowledged write. */
-        HIDES,
-        /** One node, the same throughout a run, loses what it had synced. */
-        DESTROYS
-    }
+record Fault(String name, Set<Harm> harms, BiPredicate<Scenario, SimNode> strike) {
+    private static final Set<Harm> HARMLESS = Set.of();
+    private static final Set<Harm> MOVES = Set.of(DISRUPTS);
+    private static final Set<Harm> CUTS = Set.of(DISRUPTS, HIDES);
+    private static final Set<Harm> STOPS = Set.of(DISRUPTS, HIDES, FORGETS);
+    private static final Set<Harm> LOSES = Set.of(DISRUPTS, HIDES, FORGETS, DESTROYS);
+    private static final Set<Harm> ROTS = Set.of(DISRUPTS, HIDES, FORGETS, DESTROYS, MISLEADS);
+    private static final List<Integer> SKEWS_MILLIS = List.of(50, 2_000, 25_000, 3_600_000, 86_400_000);
 
     static final List<Fault> ALL = List.of(
-            new Fault(
+            sure(
                     "repeats and delays",
-                    Harm.NONE,
+                    HARMLESS,
                     (run, node) -> run.sim.network().setFaults(0, 0.1, 30)),
-            new Fault("drops", Harm.HIDES, (run, node) -> run.sim.network().setFaults(0.05, 0.02, 30)),
-            new Fault("clock skew", Harm.NONE, (run, node) -> node.skewClock(run.between(-3_600_000, 3_600_000))),
-            new Fault("slow disk", Harm.NONE, (run, node) -> node.disk().setMaxSyncMillis(100)),
-            new Fault("join", Harm.NONE, (run, node) -> run.resize(run.sim::join)),
-            new Fault("leave", Harm.NONE, Fault::leave),
-            new Fault("replace", Harm.NONE, (run, node) -> replace(run, node, false)),
-            new Fault("join with a node marked down", Harm.HIDES, Fault::joinWithout),
-            new Fault("partition", Harm.HIDES, (run, node) -> run.sim.isolate(node, run.anyNode())),
-            new Fault("one-way partition", Harm.HIDES, (run, node) -> run.sim.mute(node, run.anyNode())),
-            new Fault(
-                    "full link",
-                    Harm.HIDES,
-                    (run, node) ->
-                            run.sim.network().congest(node.id(), run.anyNode().id())),
-            new Fault("late link", Harm.HIDES, Fault::holdUp),
-            new Fault("pause", Harm.HIDES, (run, node) -> node.pause()),
-            new Fault("crash", Harm.HIDES, (run, node) -> node.crash()),
-            new Fault("restart", Harm.HIDES, (run, node) -> node.restart()),
-            new Fault("power cut", Harm.HIDES, (run, node) -> run.sim.nodes().forEach(SimNode::restart)),
-            new Fault("crash in a write", Harm.HIDES, (run, node) -> crashAt(node, batch -> run.chance(0.3))),
-            new Fault(
-                    "crash in a state merge",
-                    Harm.HIDES,
-                    (run, node) -> crashAt(node, batch -> Residue.isStaging(node))),
-            new Fault(
-                    "full disk", Harm.HIDES, (run, node) -> node.disk().memory().setFull(true)),
-            new Fault("failed sync", Harm.HIDES, (run, node) -> node.disk().failNextSync()),
-            new Fault("damage", Harm.DESTROYS, (run, node) -> node.damage(run.anyKey())),
-            new Fault("wipe", Harm.DESTROYS, (run, node) -> node.wipeData()),
-            new Fault("force-replace", Harm.DESTROYS, (run, node) -> replace(run, node, true)),
-            new Fault("old copy", Harm.DESTROYS, Fault::restoreLater));
+            sure("drops", CUTS, (run, node) -> run.sim.network().setFaults(0.05, 0.02, 30)),
+            sure("partition", CUTS, (run, node) -> run.sim.isolate(node, run.anyNode())),
+            sure("probed partition", CUTS, Split::probe),
+            sure("cut link", CUTS, Fault::cutLink),
+            sure("one-way partition", CUTS, (run, node) -> run.sim.mute(node, run.anyNode())),
+            sure("full link", CUTS, Fault::fillLink),
+            sure("late link", CUTS, Fault::holdUp),
+            sure("pause", CUTS, (run, node) -> node.pause()),
+            sure("pause of all", CUTS, (run, node) -> run.sim.simulation().skip(run.between(500, 15_000))),
+            sure("clock jump", HARMLESS, (run, node) -> node.skewClock(skew(run))),
+            sure("jump of all clocks", HARMLESS, Fault::jumpAll),
+            sure("crash", STOPS, (run, node) -> node.crash()),
+            sure("restart", STOPS, (run, node) -> node.restart()),
+            sure("power cut", STOPS, (run, node) -> run.sim.nodes().forEach(SimNode::restart)),
+            sure("power cut at an answer", STOPS, (run, node) -> run.atNextAnswer(() -> cutPower(run))),
+            sure("crash in a write", STOPS, (run, node) -> crashAt(node, batch -> run.chance(0.3))),
+            sure("crash in a state merge", STOPS, (run, node) -> crashAt(node, batch -> Residue.isStaging(node))),
+            sure("slow disk", HARMLESS, (run, node) -> node.disk().setMaxSyncMillis(100)),
+            sure("stalled disk", CUTS, (run, node) -> node.disk().setStalled(true)),
+            sure("full disk", STOPS, (run, node) -> node.disk().medium().setFull(true)),
+            sure("failed sync", STOPS, (run, node) -> node.disk().failNextSync()),
+            new Fault("damaged value", ROTS, Losses::damageValue),
+            new Fault("old copy", ROTS, Losses::restoreLater),
+            sure("wiped data", LOSES, (run, node) -> node.wipeData()),
+            new Fault("wiped node", LOSES, Losses::wipe),
+            sure("power cut and wipe at an answer", LOSES, Fault::cutPowerAndWipe),
+            new Fault("join", MOVES, (run, node) -> run.operator.join()),
+            new Fault("leave", MOVES, (run, node) -> run.operator.remove(node, false, false)),
+            new Fault("replace", MOVES, (run, node) -> run.operator.remove(node, true, false)),
+            new Fault("force-remove", LOSES, (run, node) -> run.operator.remove(node, false, true)),
+            new Fault("force-replace", LOSES, (run, node) -> run.operator.remove(node, true, true)),
+            new Fault("join with a node marked down", STOPS, (run, node) -> run.operator.joinWithout(node)),
+            new Fault("change of n_val", Set.of(DISRUPTS, HIDES, MISLEADS), (run, node) -> run.operator.changeNVal()),
+            sure(
+                    "scrub and repair",
+                    HARMLESS,
+                    (run, node) -> node.loop().execute(node.data().scrub()::repairNow)));
+
+    /** Those that only a store on files can suffer. */
+    static final List<Fault> OF_FILES =
+            List.of(new Fault("bit rot in the log", ROTS, Losses::rot), new Fault("lost file", ROTS, Losses::loseFile));
+
+    private static Fault sure(String name, Set<Harm> harms, BiConsumer<Scenario, SimNode> strike) {
+        return new Fault(name, harms, (run, node) -> {
+            strike.accept(run, node);
+            return true;
+        });
+    }
+
+    private static void cutLink(Scenario run, SimNode node) {
+        run.sim.network().partition(List.of(node.id()), List.of(run.anyNode().id()));
+    }
+
+    private static void fillLink(Scenario run, SimNode node) {
+        run.sim.network().congest(node.id(), run.anyNode().id());
+    }
 
     /** Some messages arrive seconds late, perhaps after their keys have been deleted and reaped. */
     private static void holdUp(Scenario run, SimNode node) {
         SimNode peer = run.anyNode();
-        run.sim.network().delay(node.id(), peer.id(), run.between(2_000, 5_000));
+        run.sim.network().delay(node.id(), peer.id(), run.between(1_000, 3_000));
         run.work(10);
         run.sim.network().delay(node.id(), peer.id(), 0);
         run.emptyKeys();
     }
 
-    private static void leave(Scenario run, SimNode node) {
-        run.resize(() -> {
-            List<SimNode> members = run.sim.members();
-            if (members.size() > run.fewestMembers() && members.contains(node)) run.sim.leave(node);
-        });
+    private static long skew(Scenario run) {
+        return run.between(-1, 1) * (long) run.pick(SKEWS_MILLIS);
     }
 
-    private static void replace(Scenario run, SimNode old, boolean isForced) {
-        run.resize(() -> {
-            List<SimNode> members = run.sim.members();
-            if (!members.contains(old) || (isForced && members.size() < 3)) return;
-            SimNode successor = run.sim.add();
-            run.sim.await(successor + " is ready", successor::isReady);
-            successor.change((cluster, reply) -> cluster.join(old.id(), reply));
-            if (isForced) old.crash();
-            run.sim.change((cluster, reply) -> cluster.leave(new Exit(old.id(), successor.id(), isForced), reply));
-            run.sim.change(Cluster::plan);
-            run.sim.change(Cluster::commit);
-        });
+    private static void jumpAll(Scenario run, SimNode unused) {
+        long skew = skew(run);
+        run.sim.nodes().forEach(node -> node.skewClock(skew));
     }
 
-    private static void joinWithout(Scenario run, SimNode absent) {
-        run.resize(() -> {
-            List<SimNode> members = run.sim.members();
-            if (!members.contains(absent) || members.size() < 3) return;
-            absent.crash();
-            run.sim.awaitLinks();
-            run.sim.change((cluster, reply) -> cluster.markDown(absent.id(), reply));
-            run.sim.join();
+    /** Nothing that is unsynced survives. */
+    private static void cutPower(Scenario run) {
+        run.sim.nodes().forEach(node -> node.crash(0));
+        run.sim.nodes().forEach(SimNode::restart);
+    }
+
+    private static void cutPowerAndWipe(Scenario run, SimNode node) {
+        run.atNextAnswer(() -> {
+            cutPower(run);
+            node.wipeData();
         });
     }
 
@@ -107,12 +126,5 @@ record Fault(String name, Harm harm, BiConsumer<Scenario, SimNode> strike) {
             node.disk().watch(later -> {});
             node.loop().execute(node::restart);
         });
-    }
-
-    private static void restoreLater(Scenario run, SimNode node) {
-        MemoryStore backup = node.disk().backup();
-        run.work(10);
-        if (run.chance(0.5)) run.emptyKeys();
-        node.restore(backup);
     }
 }

@@ -3,6 +3,7 @@ package dev.rondel.lab.sim;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.vnode.Key;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -19,6 +20,7 @@ abstract class ItemWorkload implements Workload {
 
     final Scenario run;
     final Key key;
+    private final List<Key> storedKeys;
     private final Set<String> attempted = new HashSet<>();
     private final Set<String> acknowledged = new TreeSet<>();
     private final Set<String> maybeRemoved = new HashSet<>();
@@ -30,6 +32,7 @@ abstract class ItemWorkload implements Workload {
     ItemWorkload(Scenario run, Key key) {
         this.run = run;
         this.key = key;
+        storedKeys = run.sim.storedKeys(key);
     }
 
     abstract Pending<Bytes> add(SimClient client, String item);
@@ -39,12 +42,19 @@ abstract class ItemWorkload implements Workload {
 
     abstract Set<String> itemsAt(SimNode replica);
 
+    /** Checks what queries show of the key, given its items. */
+    void checkQueries(Set<String> items) {
+        if (items.isEmpty()) return;
+        List<String> listed = run.insist(node -> node.client().keys(key.bucket(), 10));
+        Scenario.check(listed.equals(List.of(key.name().toUtf8())), () -> key + " is listed as " + listed);
+    }
+
     /** Removes all that was seen, by {@link #removing}. */
     abstract void remove(Seen seen, boolean isWholeValue);
 
     @Override
-    public Key key() {
-        return key;
+    public List<Key> storedKeys() {
+        return storedKeys;
     }
 
     @Override
@@ -58,11 +68,11 @@ abstract class ItemWorkload implements Workload {
             remove(emptied, emptied.items.size() != 1 || run.chance(0.5));
             return;
         }
-        Set<String> due = run.readsSeeAllAcknowledged() ? new TreeSet<>(acknowledged) : Set.of();
-        Set<String> gone = run.readsSeeAllAcknowledged() ? new HashSet<>(removed) : Set.of();
+        Set<String> due = new TreeSet<>(acknowledged);
+        Set<String> gone = new HashSet<>(removed);
         read(null, null, seen -> {
-            check(due, seen.items);
-            checkGone(gone, seen.items);
+            check(run.readsSeeAllAcknowledged() ? due : Set.of(), seen.items);
+            if (run.readsSeeAllAcknowledged()) checkGone(gone, seen.items);
             if (seen.context != null && run.removesNow()) remove(seen, true);
         });
     }
@@ -100,10 +110,14 @@ abstract class ItemWorkload implements Workload {
     }
 
     @Override
-    public void checkFinal(SimNode replica) {
-        Set<String> items = itemsAt(replica);
-        check(acknowledged, items);
-        checkGone(removed, items);
+    public void checkFinal() {
+        Set<String> items = Set.of();
+        for (SimNode replica : run.sim.primaries(key)) {
+            items = itemsAt(replica);
+            check(acknowledged, items);
+            checkGone(removed, items);
+        }
+        checkQueries(items);
     }
 
     private void checkGone(Set<String> gone, Set<String> items) {

@@ -5,6 +5,7 @@ import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.vnode.Key;
 import dev.rondel.vnode.StoredObject;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -16,13 +17,31 @@ final class ObjectWorkload extends ItemWorkload {
     private final Map<Dot, String> itemsByDot = new HashMap<>();
     private final Map<String, Dot> dotsByItem = new HashMap<>();
 
-    ObjectWorkload(Scenario run, Key key) {
+    /** What each new item is put with. */
+    private final @Nullable Bytes vclock;
+
+    ObjectWorkload(Scenario run, Key key, @Nullable Bytes vclock) {
         super(run, key);
+        this.vclock = vclock;
+    }
+
+    /** In a bucket with no type, only a put with a vclock must keep what it did not see. */
+    static ObjectWorkload untyped(Scenario run) {
+        Key key = SimCluster.key("default", "k");
+        return new ObjectWorkload(
+                run, key, run.anyNode().client().delete(key, null).get());
     }
 
     @Override
     Pending<Bytes> add(SimClient client, String item) {
-        return client.put(key, item);
+        return client.putIndexed(key, item, vclock);
+    }
+
+    @Override
+    void checkQueries(Set<String> items) {
+        super.checkQueries(items);
+        List<String> terms = run.insist(node -> node.client().terms(key.bucket(), 100));
+        Scenario.check(terms.equals(List.copyOf(items)), () -> key + " holds " + items + " but is indexed as " + terms);
     }
 
     @Override
@@ -53,6 +72,6 @@ final class ObjectWorkload extends ItemWorkload {
             return;
         }
         String item = newItem();
-        removing(seen, client -> client.put(key, item, seen.context()), context -> added(item, context));
+        removing(seen, client -> client.putIndexed(key, item, seen.context()), context -> added(item, context));
     }
 }

@@ -1,63 +1,85 @@
 package dev.rondel.lab.sim;
 
-import dev.rondel.crdt.Kind;
-import dev.rondel.ring.Member;
+import dev.rondel.config.NodeSettings;
 import dev.rondel.vnode.Counts;
 import dev.rondel.vnode.Failure;
 import dev.rondel.vnode.Key;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One seed's run: a cluster, workloads and faults of its choosing, then healing and the final checks. */
-final class Scenario {
-    private static final int ROUNDS = 30;
-    private static final int MAX_RESIZES = 2;
+/** One seed's run: a cluster, features and faults of its choosing, then healing and the final checks. */
+final class Scenario implements AutoCloseable {
+    private static final long REQUEST_TIMEOUT_MILLIS = 2_000;
+    private static final long PATIENCE_MILLIS = 600_000;
+    private static final long POLL_MILLIS = 50;
+    private static final long RUN_BETWEEN_SKIPS_MILLIS = 2_000;
+    private static final long SKIP_MILLIS = 20_000;
+    private static final int MAX_TRIES = 20;
 
+    /** Parsing settings costs as much as a short run. */
+    private static final Map<List<String>, NodeSettings> SETTINGS = new ConcurrentHashMap<>();
+
+    final Mix mix;
     final SimCluster sim;
+    final Operator operator;
+    final @Nullable SimTransactions transactions;
+
+    private final Tally tally;
+    private final List<FileMedium> files = new ArrayList<>();
     private final List<Workload> workloads = new ArrayList<>();
-    private final List<Fault> faults = new ArrayList<>();
     private final List<Pending<?>> requests = new ArrayList<>();
     private final List<String> trace = new ArrayList<>();
-    private final int size;
+    private final Set<Harm> suffered = EnumSet.noneOf(Harm.class);
     private final double wholeRemovalRate;
-    /** Whether quorums are of primaries only. A run that destroys a disk needs that to lose nothing. */
-    private final boolean isStrict;
+    private @Nullable Runnable atNextAnswer;
+    private long clusterId;
+    private int healings;
 
-    private int resizes;
-
-    Scenario(long seed) {
-        sim = new SimCluster(
-                seed,
-                "transfer_limit=" + (1 + Math.floorMod(seed, 2)),
-                "delete_mode=" + (seed % 3 == 0 ? "500ms" : "immediate"));
-        size = pick(List.of(1, 2, 3, 3, 5, 5));
-        for (Fault fault : Fault.ALL) {
-            if (fault.harm() == Fault.Harm.DESTROYS ? size >= 3 && chance(0.15) : chance(0.25)) faults.add(fault);
-        }
-        isStrict = has(Fault.Harm.DESTROYS) || (size >= 3 && chance(0.3));
+    Scenario(long seed, Tally tally) {
+        this.tally = tally;
+        mix = Mix.of(seed);
+        NodeSettings settings =
+                SETTINGS.computeIfAbsent(mix.settings(), all -> NodeSettings.of(all.toArray(String[]::new)));
+        sim = new SimCluster(seed, settings, this::mediumOf);
+        operator = new Operator(this);
+        transactions = mix.features().contains(Feature.TRANSACTIONS) ? new SimTransactions(sim) : null;
         wholeRemovalRate = pick(List.of(0.0, 0.05, 0.3));
     }
 
+    private Medium mediumOf(int node) {
+        if (!mix.onFiles().contains(node)) return new MemoryMedium(mix.syncsByInterval() ? 1_000 : 0);
+        FileMedium medium = new FileMedium();
+        files.add(medium);
+        return medium;
+    }
+
     void run() {
-        trace.add("%d nodes, strict %b, %s"
-                .formatted(size, isStrict, faults.stream().map(Fault::name).toList()));
-        sim.form(size);
-        chooseWorkloads();
-        for (int round = 0; round < ROUNDS; round++) {
-            if (chance(0.25)) heal();
-            else if (!faults.isEmpty()) strike(pick(faults));
-            work(between(1, 15));
-            if (chance(0.1)) sim.runFor(between(0, 3_000));
-            if (chance(0.15)) emptyKeys();
+        trace.add(mix.traits() + " " + mix.faults().stream().map(Fault::name).toList());
+        mix.traits().forEach(trait -> tally.add(Tally.Topic.SEEDS, trait, 1));
+        sim.form(mix.size());
+        clusterId = sim.node(0).cluster().state().clusterId();
+        SimNode victim = sim.node(mix.victim());
+        for (Feature feature : mix.features()) {
+            tally.add(Tally.Topic.FEATURES, feature.word(), 1);
+            workloads.add(feature.start(this));
         }
-        heal();
-        sim.poll("every request is answered", () -> requests.stream().allMatch(Pending::isOver));
+        for (int round = 0; round < mix.rounds(); round++) {
+            work(between(1, 12));
+            if (chance(0.05)) sim.runFor(between(0, 2_000));
+            if (chance(0.1)) emptyKeys();
+            if (chance(0.2)) heal();
+            if (!mix.faults().isEmpty()) strike(pick(mix.faults()), victim);
+        }
+        work(between(0, 12));
         checkHealed();
     }
 
@@ -66,63 +88,36 @@ final class Scenario {
         return trace;
     }
 
-    private void chooseWorkloads() {
-        sim.createType("objects");
-        sim.createType("counters", "datatype", "counter");
-        workloads.add(new ObjectWorkload(this, SimCluster.key("objects", "k")));
-        workloads.add(new CounterWorkload(this, SimCluster.key("counters", "k")));
-        for (Kind kind : List.of(Kind.SET, Kind.MAP)) {
-            String type = kind.name().toLowerCase(Locale.ROOT);
-            String composition = pick(List.of("auto", "auto", "embedded", "reference"));
-            int padding = pick(composition.equals("embedded") ? List.of(0, 100) : List.of(0, 100, 1_000, 6_000));
-            trace.add("%s %s, rows of %d bytes".formatted(composition, type, padding));
-            sim.createType(type, "datatype", type, "composition", composition);
-            workloads.add(new CollectionWorkload(this, SimCluster.key(type, "k"), kind, padding));
-            if (composition.equals("embedded") || !chance(0.5)) continue;
-            int shards = between(2, 5);
-            trace.add("and one hashed over %d shards".formatted(shards));
-            sim.createType(
-                    "hashed-" + type,
-                    "datatype",
-                    type,
-                    "composition",
-                    composition,
-                    "placement",
-                    "hashed",
-                    "shards",
-                    shards);
-            workloads.add(new CollectionWorkload(this, SimCluster.key("hashed-" + type, "k"), kind, padding));
-        }
+    @Override
+    public void close() {
+        files.forEach(FileMedium::discard);
     }
 
-    private void strike(Fault fault) {
-        SimNode node = fault.harm() == Fault.Harm.DESTROYS ? sim.node(1) : anyNode();
+    private void strike(Fault fault, SimNode victim) {
+        SimNode node = fault.harms().contains(Harm.DESTROYS) ? victim : anyNode();
+        if (!sim.nodes().contains(node)) return;
         note(fault.name() + " at " + node);
-        fault.strike().accept(this, node);
+        Set<Harm> before = Set.copyOf(suffered);
+        suffered.addAll(fault.harms());
+        if (fault.strike().test(this, node)) tally.add(Tally.Topic.FAULTS, fault.name(), 1);
+        else suffered.retainAll(before);
     }
 
-    private void heal() {
+    void heal() {
         note("heal");
+        healings++;
+        atNextAnswer = null;
         sim.heal();
     }
 
-    /** Commits a change of members on a healed cluster. The data then moves under load and faults. */
-    void resize(Runnable change) {
-        if (resizes++ >= MAX_RESIZES) return;
-        heal();
-        sim.awaitAgreement();
-        // A node that is out of the ring still counts as a member until it has handed over its hints.
-        sim.poll(
-                "any node that left has gone",
-                () -> sim.members().stream()
-                        .allMatch(node -> node.cluster().state().members().stream()
-                                .noneMatch(member -> member.status() == Member.Status.EXITING)));
-        sim.awaitAgreement();
-        change.run();
+    /** Tells whether a fault has lasted from one moment to another. */
+    int healings() {
+        return healings;
     }
 
-    int fewestMembers() {
-        return isStrict ? 3 : 1;
+    /** Strikes in the very moment in which a client is next told of a success, unless the cluster is healed first. */
+    void atNextAnswer(Runnable fault) {
+        atNextAnswer = fault;
     }
 
     /** Deletes most keys and leaves time for reaping, which what follows may cut into at any step. */
@@ -130,8 +125,8 @@ final class Scenario {
         if (chance(0.6)) heal();
         for (Workload workload : workloads) if (chance(0.8)) workload.empty();
         long rounds = sim.total(Counts.Event.REAP_ROUNDS);
-        for (int waited = 0; waited < 2_500 && sim.total(Counts.Event.REAP_ROUNDS) == rounds; waited += 2)
-            sim.runFor(2);
+        for (int waited = 0; waited < 1_600 && sim.total(Counts.Event.REAP_ROUNDS) == rounds; waited += 10)
+            sim.runFor(10);
         sim.runFor(between(0, chance(0.5) ? 15 : 300));
     }
 
@@ -142,83 +137,130 @@ final class Scenario {
         }
     }
 
-    /** Sends a request through some node that serves clients, if any does. It may fail. */
+    /** A wiped node is a cluster of its own until the others call on it, and must be kept from clients until then. */
+    boolean serves(SimNode node) {
+        return node.isReady() && node.cluster().state().clusterId() == clusterId;
+    }
+
+    /** Sends a request through some node, if that serves clients. Only a fault excuses its failure. */
     <T> void send(Function<SimClient, Pending<T>> request, Consumer<T> onResult) {
         SimNode node = anyNode();
-        if (!node.isReady()) return;
-        SimClient client = node.client().timeout(5_000);
-        if (isStrict) client.pr(2).pw(2).sloppy(chance(0.5));
-        int number = requests.size();
-        requests.add(request.apply(client)
+        if (!serves(node)) return;
+        SimClient client = node.client().timeout(REQUEST_TIMEOUT_MILLIS);
+        if (mix.isStrict()) client.onPrimaries().sloppy(chance(0.5));
+        follow(node, request.apply(client))
                 .then(
-                        result -> {
-                            note("request " + number + " done at " + node);
-                            onResult.accept(result);
-                        },
-                        failure -> {
-                            note("request " + number + " failed at " + node + ": " + failure.reason());
-                            boolean isExcused = has(Fault.Harm.HIDES) || has(Fault.Harm.DESTROYS) || resizes > 0;
-                            check(
-                                    isExcused || failure.reason() == Failure.Reason.TOO_MANY_SIBLINGS,
-                                    () -> "with no fault, " + failure);
-                        }));
+                        onResult,
+                        failure -> check(
+                                hasSuffered(Harm.DISRUPTS) || failure.reason() == Failure.Reason.TOO_MANY_SIBLINGS,
+                                () -> "with no fault, " + failure));
+    }
+
+    /** Traces the request, and sees to it that it is answered. */
+    <T> Pending<T> follow(SimNode node, Pending<T> request) {
+        int number = requests.size();
+        requests.add(request);
+        note("request " + number + " to " + node);
+        return request.then(
+                result -> {
+                    note("request " + number + " done");
+                    count("requests served", 1);
+                    if (atNextAnswer != null) sim.simulation().after(0, atNextAnswer);
+                    atNextAnswer = null;
+                },
+                failure -> {
+                    note("request " + number + " failed: " + failure.reason());
+                    count("requests failed", 1);
+                });
+    }
+
+    /** The answer of the healed cluster, which may take a few tries. */
+    <T> T insist(Function<SimNode, Pending<T>> request) {
+        for (int tries = 1; ; tries++) {
+            Pending<T> pending = request.apply(anyNode());
+            if (pending.succeeds() || tries == MAX_TRIES) return pending.get();
+            sim.runFor(500);
+        }
+    }
+
+    /**
+     * Waits until nothing is amiss. A wait that goes on is mostly for a timeout or the next pass of anti-entropy, and
+     * idle ticks are dear, so from then on most of the time is skipped.
+     */
+    void await(Supplier<@Nullable String> amiss) {
+        long end = sim.simulation().nowMillis() + PATIENCE_MILLIS;
+        for (long ran = POLL_MILLIS; amiss.get() != null; ran += POLL_MILLIS) {
+            check(sim.simulation().nowMillis() < end, () -> "for good, " + amiss.get());
+            if (ran % RUN_BETWEEN_SKIPS_MILLIS == 0) skip(amiss.get());
+            sim.runFor(POLL_MILLIS);
+        }
+    }
+
+    private void skip(@Nullable String amiss) {
+        note("skipping, as " + amiss);
+        suffered.addAll(List.of(Harm.DISRUPTS, Harm.HIDES));
+        sim.simulation().skip(SKIP_MILLIS);
     }
 
     private void checkHealed() {
-        sim.awaitAgreement();
-        List<Key> keys = workloads.stream()
-                .flatMap(workload -> sim.storedKeys(workload.key()).stream())
-                .toList();
+        heal();
+        await(() -> requests.stream().allMatch(Pending::isOver) ? null : "a request is unanswered");
+        operator.settle();
+        workloads.forEach(Workload::finish);
+        List<Key> keys = storedKeys();
         // Damage lies unnoticed until its record is read.
-        for (SimNode node : sim.members())
+        for (SimNode node : sim.nodes())
             keys.forEach(key -> node.data().values().open(node.idOf(key)));
-        try {
-            sim.poll("the cluster is at rest", () -> unrest(keys) == null);
-        } catch (AssertionError failure) {
-            throw new AssertionError("not at rest: " + unrest(keys), failure);
-        }
-        for (Workload workload : workloads) {
-            for (SimNode replica : sim.primaries(workload.key())) {
-                workload.checkFinal(replica);
-                note(replica + " ends with " + replica.hashOf(workload.key()));
-            }
-        }
-        note(sim.total(Counts.Event.STATE_MERGES) + " state merges");
-        note(sim.total(Counts.Event.TOMBSTONES_REAPED) + " tombstones reaped");
+        await(() -> unrest(keys));
+        workloads.forEach(Workload::checkFinal);
+        for (Key key : keys)
+            note(key.bucket() + " ends with " + sim.primaries(key).get(0).hashOf(key));
+        for (Counts.Event event : Tally.EVENTS)
+            count(event.name().toLowerCase(Locale.ROOT).replace('_', ' '), sim.total(event));
     }
 
     private @Nullable String unrest(List<Key> keys) {
         for (Key key : keys) if (!sim.hasConverged(key)) return key + " has not converged";
-        return sim.members().stream()
-                .map(node -> Residue.at(node, keys))
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElse(null);
+        for (SimNode node : sim.nodes()) {
+            String residue = Residue.at(node, keys);
+            if (residue != null) return residue;
+        }
+        return null;
     }
 
-    /** Whether a read must show every write that was acknowledged before it began. */
+    /** Whether a read that ends now must show every write that was acknowledged before it began. */
     boolean readsSeeAllAcknowledged() {
-        return !has(Fault.Harm.DESTROYS) && (isStrict || !has(Fault.Harm.HIDES));
+        return !hasSuffered(Harm.MISLEADS) && (mix.isStrict() || !hasSuffered(Harm.HIDES));
+    }
+
+    boolean hasSuffered(Harm harm) {
+        return suffered.contains(harm);
     }
 
     boolean removesNow() {
         return chance(wholeRemovalRate);
     }
 
-    private boolean has(Fault.Harm harm) {
-        return faults.stream().anyMatch(fault -> fault.harm() == harm);
+    void note(String event) {
+        trace.add(sim.simulation().nowMillis() + " ms: " + event);
     }
 
-    private void note(String event) {
-        trace.add(sim.simulation().nowMillis() + " ms: " + event);
+    void count(String event, long times) {
+        tally.add(Tally.Topic.EVENTS, event, times);
+    }
+
+    List<Workload> workloads() {
+        return workloads;
+    }
+
+    List<Key> storedKeys() {
+        List<Key> keys = new ArrayList<>(List.of(Split.PROBE));
+        workloads.forEach(workload -> keys.addAll(workload.storedKeys()));
+        return keys;
     }
 
     SimNode anyNode() {
         return pick(sim.nodes());
-    }
-
-    Key anyKey() {
-        return pick(sim.storedKeys(pick(workloads).key()));
     }
 
     boolean chance(double probability) {
@@ -229,7 +271,7 @@ final class Scenario {
         return sim.simulation().random().nextInt(least, most + 1);
     }
 
-    private <T> T pick(List<T> choices) {
+    <T> T pick(List<T> choices) {
         return sim.simulation().pick(choices);
     }
 

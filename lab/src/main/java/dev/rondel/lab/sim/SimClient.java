@@ -1,5 +1,6 @@
 package dev.rondel.lab.sim;
 
+import dev.rondel.config.BucketId;
 import dev.rondel.crdt.Element;
 import dev.rondel.crdt.Kind;
 import dev.rondel.crdt.Operation;
@@ -14,9 +15,14 @@ import dev.rondel.vnode.Reply;
 import dev.rondel.vnode.StoredObject;
 import dev.rondel.vnode.WriteOptions;
 import dev.rondel.vnode.local.ValueId;
+import dev.rondel.vnode.query.Listing;
+import dev.rondel.vnode.query.Queries;
+import dev.rondel.vnode.query.Search;
+import dev.rondel.vnode.query.Window;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  * that are sloppy. Each request starts in the node's next turn.
  */
 public final class SimClient {
+    private static final Bytes INDEX = Bytes.utf8("value_bin");
+
     private final SimCluster sim;
     private final SimNode node;
     private @Nullable Integer nVal;
@@ -33,6 +41,7 @@ public final class SimClient {
     private @Nullable Integer dw;
     private int pr;
     private int pw;
+    private boolean isOnPrimaries;
     private int nodeConfirms;
     private boolean notfoundOk = true;
     private boolean basicQuorum;
@@ -76,6 +85,18 @@ public final class SimClient {
         return this;
     }
 
+    /** Sets pr and pw to a majority. */
+    SimClient onPrimaries() {
+        isOnPrimaries = true;
+        return this;
+    }
+
+    /** Has a write wait for every primary. */
+    SimClient everywhere(Key key) {
+        isOnPrimaries = false;
+        return w(nValOf(key)).pw(nValOf(key));
+    }
+
     public SimClient nodeConfirms(int nodes) {
         nodeConfirms = nodes;
         return this;
@@ -109,13 +130,27 @@ public final class SimClient {
     public ReadOptions readOptions(Key key) {
         int n = nValOf(key);
         return new ReadOptions(
-                n, orMajority(r, n), pr, nodeConfirms, notfoundOk, basicQuorum, sloppy, timeoutMillis, atLeast);
+                n,
+                orMajority(r, n),
+                isOnPrimaries ? n / 2 + 1 : pr,
+                nodeConfirms,
+                notfoundOk,
+                basicQuorum,
+                sloppy,
+                timeoutMillis,
+                atLeast);
     }
 
     public WriteOptions writeOptions(Key key) {
         int n = nValOf(key);
         return new WriteOptions(
-                n, orMajority(w, n), orMajority(dw == null ? w : dw, n), pw, nodeConfirms, sloppy, timeoutMillis);
+                n,
+                orMajority(w, n),
+                orMajority(dw == null ? w : dw, n),
+                isOnPrimaries ? n / 2 + 1 : pw,
+                nodeConfirms,
+                sloppy,
+                timeoutMillis);
     }
 
     private int nValOf(Key key) {
@@ -164,6 +199,42 @@ public final class SimClient {
     public Pending<Bytes> put(Key key, Content content, @Nullable Bytes vclock) {
         WriteOptions options = writeOptions(key);
         return request(reply -> node.data().put(key, content, vclock, options, reply));
+    }
+
+    /** Stores an object whose value is also its term in the index {@link #INDEX}. */
+    Pending<Bytes> putIndexed(Key key, String value, @Nullable Bytes vclock) {
+        List<Content.Pair> terms = List.of(new Content.Pair(INDEX, Bytes.utf8(value)));
+        long now = node.loop().wallMicros();
+        return put(
+                key, new Content(Bytes.utf8(value), null, null, null, List.of(), List.of(), terms, false, now), vclock);
+    }
+
+    /** The terms of all that {@link #putIndexed} has stored in the bucket, read in pages of this size. */
+    Pending<List<String>> terms(BucketId bucket, long pageSize) {
+        return search(Search.terms(bucket, INDEX, Bytes.EMPTY, Bytes.utf8("~"), null), pageSize);
+    }
+
+    Pending<List<String>> keys(BucketId bucket, long pageSize) {
+        return search(Search.keys(bucket), pageSize);
+    }
+
+    private Pending<List<String>> search(Search search, long pageSize) {
+        Queries queries = node.data().queries();
+        Function<@Nullable Bytes, Listing> pages =
+                from -> queries.search(search, new Window(null, from, pageSize, timeoutMillis));
+        return request(reply -> drain(pages.apply(null), pages, new ArrayList<>(), reply));
+    }
+
+    private static void drain(
+            Listing page, Function<@Nullable Bytes, Listing> pages, List<String> terms, Reply<List<String>> reply) {
+        page.next(Reply.of(
+                hits -> {
+                    hits.hits().forEach(hit -> terms.add(hit.term().toUtf8()));
+                    if (!hits.isLast()) drain(page, pages, terms, reply);
+                    else if (hits.continuation() != null) drain(pages.apply(hits.continuation()), pages, terms, reply);
+                    else reply.ok(terms);
+                },
+                reply::failed));
     }
 
     /** Deletes an object. */

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -33,15 +34,26 @@ public final class SimCluster {
     private final Simulation simulation;
     private final SimNetwork network;
     private final NodeSettings settings;
+    private final IntFunction<Medium> media;
     private final List<SimNode> nodes = new ArrayList<>();
     private final List<Consumer<SimNode>> layers = new ArrayList<>();
+    private int added;
 
     /** A cluster with no nodes yet. The settings are {@code KEY=VALUE} assignments; the ring has 8 partitions. */
     public SimCluster(long seed, String... settings) {
+        this(
+                seed,
+                NodeSettings.of(Stream.concat(Stream.of("ring_size=8"), Stream.of(settings))
+                        .toArray(String[]::new)),
+                number -> new MemoryMedium(0));
+    }
+
+    /** The media are asked for by the node's number. */
+    SimCluster(long seed, NodeSettings settings, IntFunction<Medium> media) {
+        this.media = media;
         simulation = new Simulation(seed);
         network = new SimNetwork(simulation);
-        this.settings = NodeSettings.of(
-                Stream.concat(Stream.of("ring_size=8"), Stream.of(settings)).toArray(String[]::new));
+        this.settings = settings;
     }
 
     /** Runs at each later boot of each node, once its data layer exists and before its cluster starts. */
@@ -61,7 +73,8 @@ public final class SimCluster {
 
     /** Starts a new node, as a cluster of one. */
     public SimNode add() {
-        SimNode node = new SimNode(this, NodeId.parse("n" + nodes.size() + "@sim"));
+        SimNode node = new SimNode(this, NodeId.parse("n" + added + "@sim"), media.apply(added));
+        added++;
         nodes.add(node);
         node.restart();
         return node;
@@ -81,13 +94,22 @@ public final class SimCluster {
         planAndCommit();
     }
 
-    private void stageJoin(SimNode node) {
+    /** Stops for good, and forgets, the nodes that know that they have left. */
+    void retireLeavers() {
+        List<SimNode> leavers = nodes.stream()
+                .filter(node -> node.isUp() && node.cluster().hasLeft())
+                .toList();
+        leavers.forEach(SimNode::crash);
+        nodes.removeAll(leavers);
+    }
+
+    void stageJoin(SimNode node) {
         await(node + " is ready", node::isReady);
         NodeId member = members().get(0).id();
         node.change((cluster, reply) -> cluster.join(member, reply));
     }
 
-    private void planAndCommit() {
+    void planAndCommit() {
         change(Cluster::plan);
         change(Cluster::commit);
     }
@@ -162,7 +184,7 @@ public final class SimCluster {
 
     /** The keys that the value is stored under: its own, or those of its shards. */
     public List<Key> storedKeys(Key key) {
-        BucketProps props = nodes.get(0).idOf(key).props();
+        BucketProps props = members().get(0).idOf(key).props();
         if (!ShardKeys.isHashed(props)) return List.of(key);
         return IntStream.range(0, props.shards())
                 .mapToObj(shard -> new Key(key.bucket(), key.name().append(shard)))

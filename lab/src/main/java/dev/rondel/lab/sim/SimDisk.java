@@ -16,30 +16,35 @@ import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link MemoryStore} that syncs itself a little after each write, and can be slow, full or broken. */
+/** A store that syncs itself a little after each write, and can be slow, full or broken. */
 public final class SimDisk implements Store {
     private static final int USUAL_SYNC_MILLIS = 4;
 
-    private MemoryStore memory = new MemoryStore();
-    private final List<Durability> waiting = new ArrayList<>();
+    private final Medium medium;
     private @Nullable SimLoop loop;
     private Consumer<Batch> watcher = batch -> {};
     private int maxSyncMillis = USUAL_SYNC_MILLIS;
     private boolean isSyncDue;
     private boolean isStalled;
-    private boolean willFail;
-    private boolean hasFailed;
     private long extraBacklogBytes;
     private int openSnapshots;
 
+    SimDisk(Medium medium) {
+        this.medium = medium;
+    }
+
+    Medium medium() {
+        return medium;
+    }
+
     /** The contents, to damage or fill. */
     public MemoryStore memory() {
-        return memory;
+        return (MemoryStore) medium.store();
     }
 
     /** A copy of the store as it is now, for {@link SimNode#restore}. */
     public MemoryStore backup() {
-        return memory.copy();
+        return memory().copy();
     }
 
     /** Shows each later batch to the watcher, in place of any earlier one, just after it is applied. */
@@ -64,15 +69,15 @@ public final class SimDisk implements Store {
 
     /** Fails the next sync. From then until a restart nothing becomes durable and writes are refused. */
     public void failNextSync() {
-        willFail = true;
+        medium.setFailing(true);
     }
 
     public boolean hasFailed() {
-        return hasFailed;
+        return medium.hasFailed();
     }
 
     public int unsyncedBatches() {
-        return memory.unsyncedBatches();
+        return memory().unsyncedBatches();
     }
 
     public int openSnapshots() {
@@ -90,26 +95,21 @@ public final class SimDisk implements Store {
 
     void open(SimLoop runLoop) {
         loop = runLoop;
+        medium.open(runLoop);
     }
 
-    void crash(int unsyncedBatchesKept) {
-        memory.crash(unsyncedBatchesKept);
-        waiting.clear();
+    void crash(int unsyncedKept) {
+        medium.crash(unsyncedKept);
         isSyncDue = false;
-        hasFailed = false;
         openSnapshots = 0;
     }
 
-    void replaceWith(MemoryStore backup) {
-        memory = backup.copy();
-    }
-
     void heal() {
-        memory.setFull(false);
+        medium.setFull(false);
         watcher = batch -> {};
         maxSyncMillis = USUAL_SYNC_MILLIS;
         extraBacklogBytes = 0;
-        willFail = false;
+        medium.setFailing(false);
         setStalled(false);
     }
 
@@ -122,32 +122,43 @@ public final class SimDisk implements Store {
 
     private void sync() {
         isSyncDue = false;
-        if (isStalled) return;
-        hasFailed |= willFail;
-        willFail = false;
-        if (!hasFailed) memory.sync();
-        List<Durability> due = List.copyOf(waiting);
-        waiting.clear();
-        due.forEach(callback -> callback.settled(!hasFailed));
+        if (!isStalled) medium.sync();
     }
 
     @Override
     public void write(Batch batch) {
-        if (hasFailed) throw new WriteRefusedException("the disk has failed");
-        memory.write(batch);
+        if (hasFailed()) throw new WriteRefusedException("the disk has failed");
+        medium.store().write(batch);
         syncSoon();
         watcher.accept(batch);
     }
 
     @Override
+    public @Nullable String refusal() {
+        return medium.store().refusal();
+    }
+
+    @Override
     public void whenDurable(Durability callback) {
-        waiting.add(callback);
+        medium.whenSettled(false, callback);
         syncSoon();
     }
 
     @Override
+    public void whenSynced(Durability callback) {
+        medium.whenSettled(true, callback);
+        syncSoon();
+    }
+
+    /** Always hurried, since a slow scrub is paced by the real clock. */
+    @Override
+    public void scrub(boolean hurry, Runnable done) {
+        medium.store().scrub(true, done);
+    }
+
+    @Override
     public Snapshot snapshot() {
-        Snapshot rows = memory.snapshot();
+        Snapshot rows = medium.store().snapshot();
         openSnapshots++;
         return new Snapshot() {
             private boolean isClosed;
@@ -177,36 +188,36 @@ public final class SimDisk implements Store {
 
     @Override
     public long backlogBytes() {
-        return memory.backlogBytes() + extraBacklogBytes;
+        return medium.store().backlogBytes() + extraBacklogBytes;
     }
 
     @Override
     public @Nullable Bytes get(int space, Bytes key) {
-        return memory.get(space, key);
+        return medium.store().get(space, key);
     }
 
     @Override
     public long hash(int space, Bytes key) {
-        return memory.hash(space, key);
+        return medium.store().hash(space, key);
     }
 
     @Override
     public void forEachObject(int space, ObjLongConsumer<Bytes> visitor) {
-        memory.forEachObject(space, visitor);
+        medium.store().forEachObject(space, visitor);
     }
 
     @Override
     public @Nullable Bytes row(Bytes key) {
-        return memory.row(key);
+        return medium.store().row(key);
     }
 
     @Override
     public Cursor scan(Bytes from, Bytes to, boolean reverse) {
-        return memory.scan(from, to, reverse);
+        return medium.store().scan(from, to, reverse);
     }
 
     @Override
     public long damageCount() {
-        return memory.damageCount();
+        return medium.store().damageCount();
     }
 }

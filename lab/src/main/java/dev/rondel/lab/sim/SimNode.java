@@ -33,12 +33,13 @@ public final class SimNode {
 
     private final SimCluster sim;
     private final NodeId id;
-    private final SimDisk disk = new SimDisk();
+    private final SimDisk disk;
     private SimJournal journal = new SimJournal();
     private long skewMillis;
     private @Nullable Run run;
 
-    SimNode(SimCluster sim, NodeId id) {
+    SimNode(SimCluster sim, NodeId id, Medium medium) {
+        disk = new SimDisk(medium);
         this.sim = sim;
         this.id = id;
     }
@@ -79,7 +80,7 @@ public final class SimNode {
 
     /** Kills the node. Of its unsynced writes only some first few, chosen by the seed, remain. */
     public void crash() {
-        crash(sim.simulation().random().nextInt(disk.unsyncedBatches() + 1));
+        crash(sim.simulation().random().nextInt(disk.medium().unsynced() + 1));
     }
 
     public void crash(int unsyncedBatchesKept) {
@@ -113,14 +114,30 @@ public final class SimNode {
 
     /** Restarts the node with its metadata and an empty store. */
     public void wipeData() {
-        restore(new MemoryStore());
+        crash();
+        disk.medium().wipe();
+        restart();
     }
 
     /** Restarts the node with its metadata and a store from {@link SimDisk#backup}. */
     public void restore(MemoryStore backup) {
         crash();
-        disk.replaceWith(backup);
+        ((MemoryMedium) disk.medium()).replaceWith(backup);
         restart();
+    }
+
+    /** Stops the node to copy its data, and perhaps its journal. The result restarts it from that copy. */
+    Runnable copyDirectory(boolean withJournal) {
+        crash();
+        Runnable data = disk.medium().copy();
+        SimJournal oldJournal = journal.copy();
+        restart();
+        return () -> {
+            crash();
+            data.run();
+            if (withJournal) journal = oldJournal;
+            restart();
+        };
     }
 
     /** Stops the node from running anything, while its links stay up. */
@@ -141,7 +158,7 @@ public final class SimNode {
     /** Damages the key's record, which the node finds when it next reads it. */
     public void damage(Key key) {
         ValueId value = idOf(key);
-        disk.memory().damage(value.partition(), value.key());
+        disk.medium().damage(value.partition(), value.key());
     }
 
     public ValueId idOf(Key key) {

@@ -2,28 +2,53 @@ package dev.rondel.lab.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class SimulateTest {
-    private static final Duration BUDGET = Duration.ofSeconds(25);
+    private static final int SEEDS = 300;
+    private static final int SEEDS_ON_FILES = 6;
 
     @Test
-    void seedsPassUntilTheTimeIsUp() {
-        long end = System.nanoTime() + BUDGET.toNanos();
-        for (long seed = 0; System.nanoTime() < end; seed++) Simulate.run(seed, line -> {});
+    void theFirstSeedsPassAndMeetEveryFeatureAndFault() {
+        Tally tally = new Tally();
+
+        LongStream onFiles =
+                seeds(mix -> mix.faults().containsAll(Fault.OF_FILES)).limit(SEEDS_ON_FILES);
+        LongStream.concat(LongStream.range(0, SEEDS), onFiles).forEach(seed -> Simulate.run(seed, tally, line -> {}));
+
+        assertThat(tally.of(Tally.Topic.FEATURES)).hasSameSizeAs(Feature.values());
+        assertThat(tally.of(Tally.Topic.FAULTS)).hasSize(Fault.ALL.size() + Fault.OF_FILES.size());
+        assertThat(tally.of(Tally.Topic.EVENTS).values()).allMatch(times -> times > 0);
     }
 
     @Test
     void aSeedReplaysIdentically() {
-        assertThat(traceOf(7)).hasSizeGreaterThan(100).isEqualTo(traceOf(7)).isNotEqualTo(traceOf(8));
+        List<Long> seeds = List.of(
+                firstSeed(mix -> mix.features().size() == Feature.values().length && mix.size() >= 3),
+                firstSeed(mix -> mix.faults().containsAll(Fault.OF_FILES)));
+
+        for (long seed : seeds)
+            assertThat(traceOf(seed))
+                    .hasSizeGreaterThan(50)
+                    .isEqualTo(traceOf(seed))
+                    .isNotEqualTo(traceOf(seed + 1));
+    }
+
+    private static long firstSeed(Predicate<Mix> wanted) {
+        return seeds(wanted).findFirst().orElseThrow();
+    }
+
+    private static LongStream seeds(Predicate<Mix> wanted) {
+        return LongStream.iterate(0, seed -> seed + 1).filter(seed -> wanted.test(Mix.of(seed)));
     }
 
     private static List<String> traceOf(long seed) {
         List<String> trace = new ArrayList<>();
-        Simulate.run(seed, trace::add);
+        Simulate.run(seed, new Tally(), trace::add);
         return trace;
     }
 }

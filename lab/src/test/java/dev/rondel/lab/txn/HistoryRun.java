@@ -7,18 +7,23 @@ import dev.rondel.lab.history.Database;
 import dev.rondel.lab.history.History;
 import dev.rondel.lab.history.Workload;
 import dev.rondel.lab.sim.SimCluster;
+import dev.rondel.lab.sim.SimDatabase;
 import dev.rondel.lab.sim.SimNode;
 import dev.rondel.ring.Exit;
 import dev.rondel.ring.sim.Simulation;
 import dev.rondel.storage.MemoryStore;
+import dev.rondel.txn.Transactions;
+import dev.rondel.vnode.Reply;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** One seed of the history checker's workload, on a simulated cluster under faults. */
 public final class HistoryRun {
+    private static final long PATIENCE_MILLIS = 1_500;
     private static final int CLIENTS = 6;
     private static final int PHASES = 3;
     private static final int FAULTS_PER_PHASE = 4;
@@ -37,7 +42,7 @@ public final class HistoryRun {
         sim = cluster.sim;
         simulation = sim.simulation();
         random = simulation.random();
-        database = new SimDatabase(cluster, sim::members);
+        database = through(sim::members);
     }
 
     /** Runs seeds, given the first and how many, and stops with status 3 at the first anomaly. */
@@ -69,7 +74,7 @@ public final class HistoryRun {
      * a row end first, as their lengths vary. An event is a message, a sync or a timer. A rival starts at each crash.
      */
     History crashingAtEveryStep(List<Integer> victims) {
-        Database coordinator = new SimDatabase(cluster, () -> List.of(sim.node(0)));
+        Database coordinator = through(() -> List.of(sim.node(0)));
         for (int steps = 1, missesInARow = 0; missesInARow < 10; steps++) {
             boolean[] hasEnded = {false};
             workload.transfer(coordinator, random, () -> hasEnded[0] = true);
@@ -84,6 +89,25 @@ public final class HistoryRun {
             cluster.awaitNoLocks();
         }
         return close();
+    }
+
+    /** Sends each call to one of the nodes, and gives up on one that is paused or crashes. */
+    private Database through(Supplier<List<SimNode>> nodes) {
+        return new SimDatabase(TxnCluster.BUCKET, random, new SimDatabase.Caller() {
+            @Override
+            public <T> void call(BiConsumer<Transactions, Reply<T>> call, Consumer<T> onResult, Runnable onFailure) {
+                boolean[] isOver = {false};
+                Consumer<Runnable> once = answer -> {
+                    if (!isOver[0]) answer.run();
+                    isOver[0] = true;
+                };
+                List<SimNode> up = nodes.get().stream().filter(SimNode::isUp).toList();
+                simulation.after(up.isEmpty() ? 100 : PATIENCE_MILLIS, () -> once.accept(onFailure));
+                if (up.isEmpty()) return;
+                cluster.call(simulation.pick(up), call)
+                        .then(result -> once.accept(() -> onResult.accept(result)), failure -> once.accept(onFailure));
+            }
+        });
     }
 
     private void nextTurn() {

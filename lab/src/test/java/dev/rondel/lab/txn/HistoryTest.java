@@ -4,25 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rondel.lab.history.History;
 import java.util.List;
-import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** {@code lab/check-txn seeds} runs more seeds. */
 class HistoryTest {
-    static LongStream seeds() {
-        return LongStream.range(0, 8);
-    }
-
     /** Node 0 coordinates. */
     static List<List<Integer>> victims() {
         return List.of(List.of(0), List.of(1), List.of(0, 1, 2));
-    }
-
-    @ParameterizedTest
-    @MethodSource("seeds")
-    void historiesUnderFaultsHaveNoAnomalies(long seed) {
-        assertThat(HistoryRun.underFaults(seed).check()).isEmpty();
     }
 
     @ParameterizedTest

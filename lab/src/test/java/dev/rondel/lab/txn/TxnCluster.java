@@ -1,6 +1,5 @@
 package dev.rondel.lab.txn;
 
-import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rondel.config.BucketId;
@@ -9,8 +8,8 @@ import dev.rondel.crdt.rows.RawRow;
 import dev.rondel.lab.sim.Pending;
 import dev.rondel.lab.sim.SimCluster;
 import dev.rondel.lab.sim.SimNode;
+import dev.rondel.lab.sim.SimTransactions;
 import dev.rondel.ring.Member;
-import dev.rondel.ring.NodeId;
 import dev.rondel.txn.Moment;
 import dev.rondel.txn.Op;
 import dev.rondel.txn.Outcome;
@@ -22,14 +21,11 @@ import dev.rondel.txn.ScanPage;
 import dev.rondel.txn.Transactions;
 import dev.rondel.txn.TxnId;
 import dev.rondel.txn.Write;
-import dev.rondel.txn.protocol.TransactionLayer;
 import dev.rondel.vnode.Content;
 import dev.rondel.vnode.Key;
 import dev.rondel.vnode.Reply;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
@@ -39,7 +35,7 @@ final class TxnCluster {
     static final BucketId BUCKET = BucketId.of("txn", "b");
 
     final SimCluster sim;
-    private final Map<NodeId, Transactions> layers = new HashMap<>();
+    private final SimTransactions layers;
 
     /** The type's further properties are names and values in turn. */
     TxnCluster(long seed, int size, Object... props) {
@@ -47,9 +43,8 @@ final class TxnCluster {
     }
 
     TxnCluster(SimCluster empty, int size, Object... props) {
-        sim = empty.onBoot(node ->
-                        layers.put(node.id(), new TransactionLayer(node.data().site())))
-                .form(size);
+        layers = new SimTransactions(empty);
+        sim = empty.form(size);
         sim.createType(
                 "txn",
                 Stream.concat(Stream.of("transactional", true), Stream.of(props))
@@ -94,15 +89,11 @@ final class TxnCluster {
     }
 
     Transactions layer(SimNode node) {
-        return requireNonNull(layers.get(node.id()));
+        return layers.layer(node);
     }
 
-    /** Makes a call on the node's loop, so that its answer can be followed. */
     <T> Pending<T> call(SimNode node, BiConsumer<Transactions, Reply<T>> call) {
-        Pending<T> pending = new Pending<>(sim, node);
-        Transactions layer = layer(node);
-        node.loop().execute(() -> call.accept(layer, pending));
-        return pending;
+        return layers.call(node, call);
     }
 
     TxnId newId() {

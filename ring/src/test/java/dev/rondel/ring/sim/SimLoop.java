@@ -15,6 +15,7 @@ public final class SimLoop implements Loop {
     private boolean isAlive = true;
     private boolean isPaused;
     private long skewMillis;
+    private Runnable onCrash = () -> {};
 
     public SimLoop(Simulation simulation) {
         this.simulation = simulation;
@@ -23,6 +24,11 @@ public final class SimLoop implements Loop {
 
     public void crash() {
         isAlive = false;
+        onCrash.run();
+    }
+
+    void onCrash(Runnable listener) {
+        onCrash = listener;
     }
 
     public boolean isAlive() {
@@ -48,10 +54,15 @@ public final class SimLoop implements Loop {
         while (isAlive && !isPaused && !held.isEmpty()) held.remove().run();
     }
 
+    private void hold(Runnable task) {
+        held.add(task);
+        runHeld();
+    }
+
     public void after(long delayMillis, Runnable task) {
         simulation.after(delayMillis, () -> {
-            held.add(task);
-            runHeld();
+            if (isAlive && !isPaused && held.isEmpty()) task.run();
+            else if (isAlive) hold(task);
         });
     }
 

@@ -21,6 +21,9 @@ public final class SimNetwork {
     private final Set<List<NodeId>> muted = new HashSet<>();
     private final Set<List<NodeId>> congested = new HashSet<>();
     private final Map<List<NodeId>, Integer> delays = new HashMap<>();
+    /** Rises with whatever may make or break a link. */
+    private long changes;
+
     private double dropRate;
     private double repeatRate;
     private int maxDelayMillis = 1;
@@ -31,6 +34,7 @@ public final class SimNetwork {
 
     /** The transport for one run of a node. Its links break when the loop crashes. */
     public Transport attach(NodeId node, SimLoop loop) {
+        loop.onCrash(() -> changes++);
         return new Endpoint(node, loop);
     }
 
@@ -43,6 +47,7 @@ public final class SimNetwork {
 
     /** Cuts every link from one side to the other. */
     public void partition(Collection<NodeId> side, Collection<NodeId> otherSide) {
+        changes++;
         for (NodeId a : side) {
             for (NodeId b : otherSide) {
                 if (!a.equals(b)) cuts.add(Set.of(a, b));
@@ -67,6 +72,7 @@ public final class SimNetwork {
 
     /** Ends all partitions, muting and congestion. */
     public void heal() {
+        changes++;
         muted.clear();
         delays.clear();
         congested.clear();
@@ -79,6 +85,7 @@ public final class SimNetwork {
         private final Map<NodeId, Endpoint> links = new TreeMap<>();
         private Set<NodeId> wanted = Set.of();
         private boolean hasTriedAll = true;
+        private long changesNoticed = -1;
         private Receiver receiver;
 
         Endpoint(NodeId self, SimLoop loop) {
@@ -90,6 +97,7 @@ public final class SimNetwork {
         public void start(Receiver receiver) {
             this.receiver = receiver;
             endpoints.put(self, this);
+            changes++;
             loop.every(NOTICE_MILLIS, this::noticeLinks);
         }
 
@@ -97,6 +105,7 @@ public final class SimNetwork {
         public void keepLinksTo(Set<NodeId> peers) {
             hasTriedAll &= wanted.containsAll(peers);
             wanted = Set.copyOf(peers);
+            changes++;
         }
 
         @Override
@@ -131,6 +140,8 @@ public final class SimNetwork {
         }
 
         private void noticeLinks() {
+            if (changesNoticed == changes) return;
+            changesNoticed = changes;
             for (Endpoint linked : List.copyOf(links.values())) {
                 if (canLinkTo(linked)) continue;
                 links.remove(linked.self);

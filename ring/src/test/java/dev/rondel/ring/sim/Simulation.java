@@ -1,6 +1,5 @@
 package dev.rondel.ring.sim;
 
-import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.SplittableRandom;
@@ -8,12 +7,18 @@ import java.util.function.BooleanSupplier;
 
 /** One thread of virtual time. Every choice comes from the seed, so a run can be replayed. */
 public final class Simulation {
-    private record Event(long atMillis, long order, Runnable task) {}
+    private record Event(long atMillis, long order, Runnable task) implements Comparable<Event> {
+        @Override
+        public int compareTo(Event other) {
+            return atMillis != other.atMillis
+                    ? Long.compare(atMillis, other.atMillis)
+                    : Long.compare(order, other.order);
+        }
+    }
 
     private final long seed;
     private final SplittableRandom random;
-    private final PriorityQueue<Event> events =
-            new PriorityQueue<>(Comparator.comparingLong(Event::atMillis).thenComparingLong(Event::order));
+    private final PriorityQueue<Event> events = new PriorityQueue<>();
     private long nowMillis;
     private long scheduled;
 
@@ -49,6 +54,11 @@ public final class Simulation {
         nowMillis = end;
     }
 
+    /** Lets time pass with nothing running, as if every machine were suspended. What fell due runs late. */
+    public void skip(long millis) {
+        nowMillis += millis;
+    }
+
     /** Fails, naming the seed, if the condition does not come true in time. */
     public void runUntil(String what, long limitMillis, BooleanSupplier condition) {
         long end = nowMillis + limitMillis;
@@ -64,7 +74,7 @@ public final class Simulation {
 
     private void step() {
         Event event = events.remove();
-        nowMillis = event.atMillis();
+        nowMillis = Math.max(nowMillis, event.atMillis());
         try {
             event.task().run();
         } catch (RuntimeException | AssertionError failure) {
