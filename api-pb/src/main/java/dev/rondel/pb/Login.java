@@ -2,9 +2,6 @@ package dev.rondel.pb;
 
 import com.google.protobuf.ByteString;
 import io.netty.channel.ChannelHandler;
-import io.netty.handler.ssl.JdkSslContext;
-import io.netty.handler.ssl.SslContextBuilder;
-import io.netty.handler.ssl.SslProvider;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -37,25 +34,13 @@ public final class Login {
 
     /** Logs in by password. {@code authority} is a PEM file such as {@code ca.crt}, or null to trust as the JDK does. */
     public static Login withPassword(String user, String password, @Nullable Path authority) throws IOException {
-        return new Login(user, password, context(authority, null, null));
+        return new Login(user, password, ClientTls.context(authority, null, null));
     }
 
     /** Logs in by a certificate whose common name is the user's. The files are PEM, and the key is PKCS #8. */
     public static Login withCertificate(String user, Path certificate, Path key, @Nullable Path authority)
             throws IOException {
-        return new Login(user, "", context(authority, certificate, key));
-    }
-
-    private static SSLContext context(@Nullable Path authority, @Nullable Path certificate, @Nullable Path key)
-            throws IOException {
-        try {
-            SslContextBuilder builder = SslContextBuilder.forClient().sslProvider(SslProvider.JDK);
-            if (authority != null) builder.trustManager(authority.toFile());
-            if (certificate != null && key != null) builder.keyManager(certificate.toFile(), key.toFile());
-            return ((JdkSslContext) builder.build()).context();
-        } catch (IllegalArgumentException unreadable) {
-            throw new IOException(unreadable.getMessage(), unreadable);
-        }
+        return new Login(user, "", ClientTls.context(authority, certificate, key));
     }
 
     public String user() {

@@ -17,8 +17,6 @@ final class CompletionCommand implements Runnable {
 
     @Override
     public void run() {
-        spec.commandLine()
-                .getOut()
-                .println(AutoComplete.bash("rondel", spec.root().commandLine()));
+        spec.commandLine().getOut().println(AutoComplete.bash("rondel", Rondel.commandLine()));
     }
 }

@@ -53,7 +53,6 @@ record DevNode(NodeDirectory home, NodeSettings settings) {
                     CommandFailure.MISTAKE,
                     "dev logs in as root, and needs %s; make it with: rondel cert client root".formatted(certificate));
         }
-        LoginOptions.quietenNetty();
         return Login.withCertificate("root", certificate, authority.resolveSibling("root.key"), authority);
     }
 }

@@ -43,7 +43,6 @@ public final class LoginOptions {
             if (passwordFile != null) throw new CommandFailure(CommandFailure.MISTAKE, "--password-file needs --user");
             return null;
         }
-        quietenNetty();
         Path authority = certs.resolve("ca.crt");
         if (!Files.isReadable(authority)) {
             throw new CommandFailure(

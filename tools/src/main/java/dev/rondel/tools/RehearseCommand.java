@@ -75,7 +75,7 @@ final class RehearseCommand implements Callable<Integer> {
         Streams streams = new Streams(new ByteArrayInputStream(input), OutputStream.nullOutputStream(), true);
         String[] words =
                 Stream.concat(Stream.of(command.split(" ")), options.stream()).toArray(String[]::new);
-        if (Rondel.commandLine(streams).execute(words) != 0)
+        if (Rondel.commandLineFor(streams, words).execute(words) != 0)
             throw new CommandFailure(CommandFailure.FAILED, "the rehearsal failed at: " + command);
     }
 

@@ -23,10 +23,10 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
@@ -37,11 +37,11 @@ import picocli.CommandLine.UnmatchedArgumentException;
         description = "A masterless, Riak-compatible database.",
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
-        versionProvider = Rondel.Version.class,
-        subcommands = {
+        versionProvider = Rondel.Version.class)
+public final class Rondel {
+    private static final List<Class<?>> COMMANDS = List.of(
             DevCommand.class,
             StartCommand.class,
-            CertCommand.class,
             GetCommand.class,
             PutCommand.class,
             DeleteCommand.class,
@@ -55,11 +55,11 @@ import picocli.CommandLine.UnmatchedArgumentException;
             ExportCommand.class,
             MigrateCommand.class,
             AdminClient.class,
+            CertCommand.class,
             BenchCommand.class,
             CompletionCommand.class,
-            RehearseCommand.class
-        })
-public final class Rondel {
+            RehearseCommand.class);
+
     private final Streams streams;
 
     private Rondel(Streams streams) {
@@ -67,26 +67,39 @@ public final class Rondel {
     }
 
     public static void main(String[] args) {
-        System.exit(commandLine().execute(args));
+        System.exit(commandLineFor(Streams.standard(), args).execute(args));
     }
 
     public Streams streams() {
         return streams;
     }
 
-    static CommandLine commandLine() {
-        return commandLine(Streams.standard());
+    /** Knows only the command that the arguments start with, if they do, as picocli is slow to model them all. */
+    public static CommandLine commandLineFor(Streams streams, String... args) {
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(command -> args.length > 0
+                        && requireNonNull(command.getAnnotation(Command.class))
+                                .name()
+                                .equals(args[0]))
+                .toList();
+        return commandLine(streams, named.isEmpty() ? COMMANDS : named);
     }
 
-    public static CommandLine commandLine(Streams streams) {
-        CommandLine line = new CommandLine(new Rondel(streams))
-                .setExpandAtFiles(false)
+    /** Knows every command. */
+    static CommandLine commandLine() {
+        return commandLine(Streams.standard(), COMMANDS);
+    }
+
+    private static CommandLine commandLine(Streams streams, List<Class<?>> commands) {
+        CommandLine line = new CommandLine(new Rondel(streams));
+        commands.forEach(line::addSubcommand);
+        CommandLine admin = line.getSubcommands().get("admin");
+        if (admin != null)
+            admin.getCommandSpec().usageMessage().footer(AdminCommand.help().toArray(String[]::new));
+        return line.setExpandAtFiles(false)
                 .setUsageHelpWidth(100)
                 .setParameterExceptionHandler((mistake, args) -> explain(mistake))
                 .setExecutionExceptionHandler((failure, command, parsed) -> report(failure, command));
-        CommandSpec admin = requireNonNull(line.getSubcommands().get("admin")).getCommandSpec();
-        admin.usageMessage().footer(AdminCommand.help().toArray(String[]::new));
-        return line;
     }
 
     private static int explain(ParameterException mistake) {

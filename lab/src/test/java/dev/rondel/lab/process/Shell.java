@@ -57,10 +57,11 @@ final class Shell {
                 .toList());
         words.addAll(1, options);
         StringWriter err = new StringWriter();
-        int exitCode = Rondel.commandLine(streams)
+        String[] args = words.toArray(String[]::new);
+        int exitCode = Rondel.commandLineFor(streams, args)
                 .setOut(new PrintWriter(out, true, UTF_8))
                 .setErr(new PrintWriter(err, true))
-                .execute(words.toArray(String[]::new));
+                .execute(args);
         return new Result(exitCode, out.toString(UTF_8), err.toString());
     }
 }

@@ -78,7 +78,6 @@ public final class MigrateCommand extends DataCommand {
         Path authority = Path.of("");
 
         Login login() throws IOException {
-            LoginOptions.quietenNetty();
             return Login.withPassword(user, LoginOptions.firstLine(passwordFile), authority);
         }
     }
