@@ -16,6 +16,7 @@ final class Wording {
                     "the term $2 of $1 must be a whole number"),
             term("(Bucket datatype )?`undefined` is not a supported type", "the bucket's type has no datatype"),
             term("Error no bucket type `<<(.*)>>`", "the bucket type $1 does not exist, or is not active"),
+            term("Security is enabled, please STARTTLS first", "the node demands a login; give --user"),
             term("\\{too_large,(\\d+)}", "a value of $1 bytes is past object.size.maximum"),
             term("\\{pr_val_unsatisfied,(\\d+),(\\d+)}", "$2 of the key's primaries answered, and $1 must"));
 
