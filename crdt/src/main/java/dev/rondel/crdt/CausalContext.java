@@ -42,9 +42,10 @@ public final class CausalContext {
         return spans.isEmpty();
     }
 
+    /** Capped far above any real count, which a forged context could otherwise wrap around. */
     public long dotCount() {
         long count = 0;
-        for (Span span : spans) count += span.last - span.first + 1;
+        for (Span span : spans) count = Math.min(count + span.last - span.first + 1, Dot.MAX_COUNTER);
         return count;
     }
 
@@ -60,6 +61,11 @@ public final class CausalContext {
 
     public boolean covers(CausalContext other) {
         return other.minus(this).isEmpty();
+    }
+
+    /** Whether the actor has no next dot. Only a forged vclock can bring that about. */
+    public boolean exhausts(Actor actor) {
+        return next(actor).counter() > Dot.MAX_COUNTER;
     }
 
     /** The dot after the highest that this holds for the actor. */

@@ -15,7 +15,7 @@ import java.math.BigInteger;
 public record Element(int depth, Field field, Bytes payload) {
     /** A counter's value, which concurrent updates can push past 64 bits, or an hll's estimate. */
     public BigInteger number() {
-        return new BigInteger(payload.toArray());
+        return Leaves.number(payload);
     }
 
     /** A flag's value. */

@@ -4,6 +4,7 @@ import com.dynatrace.hash4j.distinctcount.HyperLogLog;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.codec.Encoder;
+import dev.rondel.crdt.codec.MalformedException;
 import dev.rondel.crdt.rows.Cursor;
 import dev.rondel.crdt.rows.RowSource;
 import java.util.List;
@@ -17,6 +18,8 @@ import java.util.function.BiConsumer;
  */
 final class Hll {
     private static final int BLOCK_REGISTERS = 64;
+    private static final int MIN_PRECISION = 4;
+    private static final int MAX_PRECISION = 16;
 
     private final int precision;
     private final SortedMap<Integer, byte[]> blocks = new TreeMap<>();
@@ -56,6 +59,8 @@ final class Hll {
                 Decoder name =
                         new Decoder(Paths.lastStep(cursor.key(), path.length()).name());
                 int precision = name.u8();
+                if (precision < MIN_PRECISION || precision > MAX_PRECISION)
+                    throw new MalformedException("an hll has the precision " + precision);
                 long firstRegister = name.varint() * BLOCK_REGISTERS;
                 // Names sort by precision first.
                 if (sketch == null) sketch = HyperLogLog.create(precision);

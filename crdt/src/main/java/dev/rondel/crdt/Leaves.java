@@ -3,6 +3,7 @@ package dev.rondel.crdt;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.codec.Encoder;
+import dev.rondel.crdt.codec.MalformedException;
 import java.math.BigInteger;
 import java.util.List;
 
@@ -29,9 +30,14 @@ final class Leaves {
             Entry entry = entries.get(i);
             boolean isLatest = i + 1 == entries.size()
                     || !entries.get(i + 1).dot().actor().equals(entry.dot().actor());
-            if (isLatest) sum = sum.add(new BigInteger(entry.payload().toArray()));
+            if (isLatest) sum = sum.add(number(entry.payload()));
         }
         return sum;
+    }
+
+    static BigInteger number(Bytes payload) {
+        if (payload.isEmpty()) throw new MalformedException("a number has no digits");
+        return new BigInteger(payload.toArray());
     }
 
     static Bytes number(BigInteger number) {

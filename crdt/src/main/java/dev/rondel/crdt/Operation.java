@@ -67,7 +67,7 @@ public sealed interface Operation {
     }
 
     private static Operation decode(Decoder in, int depth) {
-        if (depth > MAX_DEPTH) throw RefusedException.tooDeep();
+        if (depth > MAX_DEPTH) throw new MalformedException("maps nest more than " + MAX_DEPTH + " deep");
         return switch (in.u8()) {
             case 0 -> new Increment(in.fixed64());
             case 1 -> new Members(in.list(i -> new MemberChange(i.bytes(), i.bool())));

@@ -5,6 +5,7 @@ import com.dynatrace.hash4j.hashing.Hashing;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.codec.Encoder;
+import dev.rondel.crdt.codec.MalformedException;
 import java.util.List;
 
 /**
@@ -53,6 +54,7 @@ public record Tally(long children, long bytes, long digest) {
 
     static Tally decode(Decoder in) {
         long children = in.varint();
+        if (children < 0) throw new MalformedException("a count of rows is negative");
         return children == 0 ? ZERO : new Tally(children, in.varint(), in.fixed64());
     }
 }

@@ -90,6 +90,21 @@ class CodecsTest {
     }
 
     @Test
+    void aPayloadTooShortForItsKindIsMalformed() {
+        List<Entry> empty = List.of(new Entry(new Dot(new Actor(1, 1), 1), Bytes.EMPTY));
+        assertThatThrownBy(() -> Leaves.read(Kind.COUNTER, empty)).isInstanceOf(MalformedException.class);
+        assertThatThrownBy(() -> Leaves.read(Kind.REGISTER, empty)).isInstanceOf(MalformedException.class);
+        assertThatThrownBy(() -> Hll.highest(new byte[64], empty)).isInstanceOf(MalformedException.class);
+    }
+
+    @Test
+    void theCountOfAForgedContextDoesNotWrapAround() {
+        CausalContext forged = CausalContext.EMPTY;
+        for (int actor = 0; actor < 256; actor++) forged = forged.with(new Dot(new Actor(actor, 0), Dot.MAX_COUNTER));
+        assertThat(forged.withoutGaps().dotCount()).isEqualTo(Dot.MAX_COUNTER);
+    }
+
+    @Test
     void aHugeCountIsMalformedBeforeAnythingIsAllocated() {
         Decoder in = new Decoder(new Encoder().varint(Integer.MAX_VALUE).toBytes());
         assertThatThrownBy(() -> CausalContext.decode(in)).isInstanceOf(MalformedException.class);

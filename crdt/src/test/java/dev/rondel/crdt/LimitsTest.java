@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.codec.Encoder;
+import dev.rondel.crdt.codec.MalformedException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -87,7 +88,9 @@ class LimitsTest {
 
         Operation tooDeep = in(MAP, deepest);
         assertRefused(() -> map.update(tooDeep), "32 deep");
-        assertRefused(() -> decoded(tooDeep), "32 deep");
+        assertThatThrownBy(() -> decoded(tooDeep))
+                .isInstanceOf(MalformedException.class)
+                .hasMessageContaining("32 deep");
     }
 
     @Test

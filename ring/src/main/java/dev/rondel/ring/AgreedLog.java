@@ -101,6 +101,8 @@ final class AgreedLog {
     void learn(long epoch, List<Bytes> chosen) {
         if (isSwitching || epoch > entries.size() || epoch + chosen.size() <= entries.size()) return;
         List<Bytes> fresh = List.copyOf(chosen.subList(entries.size() - (int) epoch, chosen.size()));
+        // An entry that cannot be read must not reach the journal, where it would stop every later start.
+        fresh.forEach(Entries::changeIn);
         append(record(fresh), () -> {
             for (Bytes entry : fresh) state = Entries.apply(state, entry);
             register = Register.EMPTY;
@@ -195,11 +197,7 @@ final class AgreedLog {
 
     private void replay(Bytes event) {
         Decoder in = new Decoder(event);
-        int format = in.u8();
-        if (format != FORMAT) {
-            throw new MalformedException(
-                    "the metadata journal has format %d, and this release reads only %d".formatted(format, FORMAT));
-        }
+        in.format("the metadata journal", FORMAT);
         switch (in.oneOf(List.of(Event.values()))) {
             case FOUNDED -> {
                 incarnation = in.fixed64();
@@ -211,7 +209,11 @@ final class AgreedLog {
             }
             case VOTED -> register = Register.decode(in);
             case RENEWED -> incarnation = in.fixed64();
-            case REPLACED -> install(Entries.decode(in));
+            case REPLACED -> {
+                List<Bytes> others = Entries.decode(in);
+                if (entries.isEmpty() || others.isEmpty()) throw new MalformedException("a log has no entries");
+                install(others);
+            }
         }
     }
 

@@ -24,7 +24,7 @@ sealed interface Control {
                         Backlog.decode(in),
                         Trail.Pair.decode(in),
                         in.bool() ? Trail.Pair.decode(in) : null);
-            case 1 -> new Chosen(in.varint(), Entries.decode(in));
+            case 1 -> new Chosen(in.smallVarint(), Entries.decode(in));
             case 2 -> new Ask(Request.decode(in));
             case 3 -> new Vote(in.varint(), Register.decode(in));
             case 4 -> new Inquire();

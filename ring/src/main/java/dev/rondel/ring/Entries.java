@@ -3,6 +3,7 @@ package dev.rondel.ring;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.codec.Encoder;
+import dev.rondel.crdt.codec.MalformedException;
 import java.util.List;
 
 /** The forms of the log's entries. The first founds the cluster, and each later one holds a {@link Change}. */
@@ -23,15 +24,21 @@ final class Entries {
     }
 
     static ClusterState apply(ClusterState state, Bytes entry) {
-        return state.after(Change.decode(new Decoder(entry.from(Long.BYTES))));
+        return state.after(changeIn(entry));
+    }
+
+    static Change changeIn(Bytes entry) {
+        return Change.decode(new Decoder(entry.from(Long.BYTES)));
     }
 
     static ClusterState fold(List<Bytes> entries) {
+        if (entries.isEmpty()) throw new MalformedException("a log has no entries");
         Decoder in = new Decoder(entries.get(0));
         long clusterId = in.fixed64();
         Member founder = new Member(NodeId.decode(in), in.fixed64(), Member.Status.VALID, Profile.UNKNOWN);
-        ClusterState state =
-                new ClusterState(clusterId, 0, 1, new Membership(founder, in.smallVarint()), Catalog.INITIAL);
+        int ringSize = in.smallVarint();
+        if (!Ring.isSize(ringSize)) throw new MalformedException("a ring has the size " + ringSize);
+        ClusterState state = new ClusterState(clusterId, 0, 1, new Membership(founder, ringSize), Catalog.INITIAL);
         for (Bytes entry : entries.subList(1, entries.size())) state = apply(state, entry);
         return state;
     }

@@ -248,7 +248,7 @@ final class Peers implements Transport.Receiver {
         boolean isData = in.bool();
         long clusterId = in.fixed64();
         long lineage = in.varint();
-        long epoch = in.varint();
+        long epoch = in.smallVarint();
         Bytes body = in.rest();
         boolean isSameCluster = clusterId == state.clusterId() && lineage == state.lineage();
         boolean isNews =

@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.codec.Encoder;
+import dev.rondel.crdt.codec.MalformedException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,11 +36,15 @@ public final class Ring {
 
     /** A ring that one node owns whole. */
     public static Ring of(int size, NodeId owner) {
-        if (size < MIN_SIZE || size > MAX_SIZE || Integer.bitCount(size) != 1) {
+        if (!isSize(size)) {
             throw new IllegalArgumentException(
                     "ring size %d is not a power of two from %d to %d".formatted(size, MIN_SIZE, MAX_SIZE));
         }
         return new Ring(Collections.nCopies(size, List.of(owner)));
+    }
+
+    static boolean isSize(int size) {
+        return size >= MIN_SIZE && size <= MAX_SIZE && Integer.bitCount(size) == 1;
     }
 
     public int size() {
@@ -89,7 +95,17 @@ public final class Ring {
 
     static Ring decode(Decoder in) {
         List<NodeId> members = in.list(NodeId::decode);
-        return new Ring(in.list(list -> list.list(node -> members.get(node.smallVarint()))));
+        List<List<Integer>> lists = in.list(list -> list.list(Decoder::smallVarint));
+        List<Integer> everyone = IntStream.range(0, members.size()).boxed().toList();
+        boolean isWhole = isSize(lists.size())
+                && !members.isEmpty()
+                && Set.copyOf(members).size() == members.size()
+                && lists.stream()
+                        .allMatch(list -> list.stream().sorted().toList().equals(everyone));
+        if (!isWhole) throw new MalformedException("a ring has a wrong size, or does not list each member once");
+        return new Ring(lists.stream()
+                .map(list -> list.stream().map(members::get).toList())
+                .toList());
     }
 
     void encode(Encoder out) {

@@ -3,7 +3,6 @@ package dev.rondel.ring;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.codec.Encoder;
-import dev.rondel.crdt.codec.MalformedException;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -49,9 +48,7 @@ final class Witness {
             return;
         }
         Decoder in = new Decoder(page);
-        int format = in.u8();
-        if (format != FORMAT)
-            throw new MalformedException("the logbook has format %d; this release reads %d".formatted(format, FORMAT));
+        in.format("the logbook", FORMAT);
         long id = in.fixed64();
         long count = in.varint();
         data = new Trail(id, run, count, count);

@@ -1,11 +1,13 @@
 package dev.rondel.ring;
 
+import static java.util.Collections.nCopies;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.codec.Encoder;
+import dev.rondel.crdt.codec.MalformedException;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -17,6 +19,20 @@ class RingTest {
         Encoder out = new Encoder();
         ring.encode(out);
         assertThat(Ring.decode(new Decoder(out.toBytes()))).isEqualTo(ring);
+    }
+
+    @Test
+    void aRingOfAWrongSizeOrWithWrongListsIsMalformed() {
+        for (List<List<Integer>> lists : List.of(
+                List.<List<Integer>>of(),
+                nCopies(7, List.of(0, 1)),
+                nCopies(8, List.of(0, 2)),
+                nCopies(8, List.of(1, 1)),
+                nCopies(8, List.of(0)))) {
+            Encoder out = new Encoder().list(List.of(node(0), node(1)), NodeId::encode);
+            out.list(lists, (list, to) -> to.list(list, (number, each) -> each.varint(number)));
+            assertThatThrownBy(() -> Ring.decode(new Decoder(out.toBytes()))).isInstanceOf(MalformedException.class);
+        }
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.rondel.server;
 
 import dev.rondel.config.Endpoint;
 import dev.rondel.config.NodeSettings;
+import dev.rondel.crdt.codec.MalformedException;
 import dev.rondel.ring.Cluster;
 import dev.rondel.ring.Journal;
 import dev.rondel.ring.NodeId;
@@ -119,8 +120,7 @@ public final class Node implements AutoCloseable {
         RosterFile roster = new RosterFile(directory);
         parts.addLast(roster);
         loop.execute(() -> roster.follow(cluster));
-        FrontEnds frontEnds = loop.call(() -> assemble(cluster, store, vnodes, gossip, security))
-                .join();
+        FrontEnds frontEnds = await(loop.call(() -> assemble(cluster, store, vnodes, gossip, security)));
         await(ready);
         // The PB port closes before the drain and the HTTP port after it, so that /ready can tell of it.
         listen(settings.httpListener(), frontEnds.clients(), frontEnds.http());
@@ -175,13 +175,14 @@ public final class Node implements AutoCloseable {
         parts.addFirst(() -> listener.close().syncUninterruptibly());
     }
 
-    /** Waits for a step of the cluster's, which refuses to start with an IllegalStateException. */
+    /** Waits for a step of the cluster's, which may refuse the node's settings or the format of its data. */
     private static <T extends @Nullable Object> T await(CompletableFuture<T> step) throws IOException {
         try {
             return step.join();
         } catch (CompletionException failure) {
-            if (failure.getCause() instanceof IllegalStateException refusal) {
-                throw new IOException(refusal.getMessage(), refusal);
+            Throwable cause = failure.getCause();
+            if (cause instanceof IllegalStateException || cause instanceof MalformedException) {
+                throw new IOException(cause.getMessage(), cause);
             }
             throw failure;
         }

@@ -18,6 +18,8 @@ import java.util.Objects;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -29,7 +31,9 @@ import org.slf4j.LoggerFactory;
  */
 final class RosterFile implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RosterFile.class);
-    private static final String HEADING = "format 1, cluster ";
+    private static final String FORMAT = "1";
+    private static final String HEADING = "format " + FORMAT + ", cluster ";
+    private static final Pattern ANY_HEADING = Pattern.compile("format (\\d{1,9})");
     private static final long CLOSE_SECONDS = 10;
 
     private final Path file;
@@ -75,7 +79,7 @@ final class RosterFile implements AutoCloseable {
         });
     }
 
-    private void write(Roster roster) throws IOException {
+    void write(Roster roster) throws IOException {
         List<String> lines = Stream.concat(
                         Stream.of(HEADING + Long.toHexString(roster.clusterId())),
                         roster.members().stream().map(NodeId::toString))
@@ -84,9 +88,14 @@ final class RosterFile implements AutoCloseable {
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
     }
 
-    private Roster read() throws IOException {
+    Roster read() throws IOException {
         try {
             List<String> lines = Files.readAllLines(file);
+            Matcher format = ANY_HEADING.matcher(lines.isEmpty() ? "" : lines.get(0));
+            if (format.lookingAt() && !format.group(1).equals(FORMAT)) {
+                throw new IOException("%s has format version %s, but this release reads only version %s"
+                        .formatted(file, format.group(1), FORMAT));
+            }
             if (lines.isEmpty() || !lines.get(0).startsWith(HEADING))
                 throw new IllegalArgumentException("it does not start with '" + HEADING + "'");
             return new Roster(

@@ -5,10 +5,12 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.rondel.crdt.codec.MalformedException;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
@@ -55,6 +57,14 @@ final class CheckedFile {
         if (Arrays.equals(found, preamble(version))) checkVersion(path, version);
     }
 
+    /** The same for a file that may be missing. */
+    static void checkVersion(Path path) throws IOException {
+        if (!Files.exists(path)) return;
+        try (FileChannel file = FileChannel.open(path, READ)) {
+            checkVersion(path, file);
+        }
+    }
+
     static void checkVersion(Path path, int version) throws IOException {
         if (version != FORMAT_VERSION) {
             throw new IOException(
@@ -93,6 +103,9 @@ final class CheckedFile {
             file.position(PREAMBLE_BYTES);
             return content.read(
                     new DataInputStream(new BufferedInputStream(Channels.newInputStream(file), BUFFER_BYTES)));
+        } catch (EOFException | MalformedException nonsense) {
+            throw new IOException(
+                    path + " has a right checksum but wrong content; delete it, and it will be rebuilt", nonsense);
         }
     }
 

@@ -129,7 +129,7 @@ final class Compactor {
     }
 
     private Summary summarise(Segment segment) throws IOException {
-        Summary summary = Summary.read(layout.hints(segment.id));
+        Summary summary = Summary.read(layout, segment.id);
         if (summary == null) {
             try (SegmentScan scan = new SegmentScan(segment)) {
                 summary = scan.summary();

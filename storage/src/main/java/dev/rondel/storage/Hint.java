@@ -1,6 +1,7 @@
 package dev.rondel.storage;
 
 import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.crdt.codec.MalformedException;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -14,9 +15,20 @@ record Hint(int space, Bytes key, @Nullable Location location) {
     /** Reads hints up to the mark that {@link #writeEnd} left. */
     static void readAll(DataInputStream in, Consumer<Hint> visitor) throws IOException {
         for (int space = in.readShort(); space != END; space = in.readShort()) {
-            Bytes key = Bytes.wrap(in.readNBytes(in.readInt()));
-            visitor.accept(new Hint(space, key, in.readBoolean() ? Location.of(in.readNBytes(Location.BYTES)) : null));
+            int keyBytes = in.readInt();
+            if (!LogFormat.isKey(space, keyBytes)) throw new MalformedException("a key is out of range");
+            Bytes key = Bytes.wrap(take(in, keyBytes));
+            Location location = in.readBoolean() ? Location.of(take(in, Location.BYTES)) : null;
+            if (location != null && !location.couldHold(key))
+                throw new MalformedException("a location is out of range");
+            visitor.accept(new Hint(space, key, location));
         }
+    }
+
+    private static byte[] take(DataInputStream in, int count) throws IOException {
+        byte[] bytes = new byte[count];
+        in.readFully(bytes);
+        return bytes;
     }
 
     static void writeEnd(DataOutputStream out) throws IOException {

@@ -1,6 +1,7 @@
 package dev.rondel.storage;
 
 import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.crdt.codec.MalformedException;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -115,7 +116,11 @@ final class KeyDirectory implements AutoCloseable {
     boolean load(Path path, long logEnd) throws IOException {
         return Boolean.TRUE.equals(CheckedFile.read(path, in -> {
             if (in.readLong() != logEnd) return false;
-            Hint.readAll(in, this::apply);
+            Hint.readAll(in, hint -> {
+                if (hint.location() == null || !segments.contain(hint.location()))
+                    throw new MalformedException("an entry lies outside the log");
+                apply(hint);
+            });
             return true;
         }));
     }

@@ -1,5 +1,6 @@
 package dev.rondel.storage;
 
+import dev.rondel.crdt.codec.Bytes;
 import java.nio.ByteBuffer;
 
 /** Where an object's entry lies in the log, and what is known of it without reading it. */
@@ -18,6 +19,17 @@ record Location(long address, int bytes, long hash, boolean ownsRows) {
                 .putLong(hash)
                 .put((byte) (ownsRows ? 1 : 0))
                 .array();
+    }
+
+    boolean couldHold(Bytes key) {
+        return LogFormat.offset(address) >= CheckedFile.PREAMBLE_BYTES
+                && bytes >= LogFormat.entryBytes(LogFormat.OBJECT, key.length(), 0);
+    }
+
+    /** Whether the entry lies in the segment that ends at this address. */
+    boolean endsBy(long segmentEnd) {
+        return segment() == LogFormat.segment(segmentEnd)
+                && (long) LogFormat.offset(address) + bytes <= LogFormat.offset(segmentEnd);
     }
 
     int segment() {

@@ -65,6 +65,10 @@ final class LogFormat {
         return (int) address;
     }
 
+    static boolean isKey(int space, int keyBytes) {
+        return space >= 0 && space < SPACES && keyBytes >= 0 && keyBytes <= MAX_KEY_BYTES;
+    }
+
     static boolean isObject(byte kind) {
         return kind <= OBJECT_WITH_ROWS;
     }

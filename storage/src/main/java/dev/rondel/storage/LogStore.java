@@ -43,6 +43,8 @@ public final class LogStore implements Store, Closeable {
         Closeable lock = DirectoryLock.acquire(layout);
         LogStore store = null;
         try {
+            // First, as RocksDB reports the files of a later release as corrupt, and they would be set aside.
+            CheckedFile.checkVersion(layout.manifest());
             RocksSettings.loadLibrary();
             store = new LogStore(layout, lock, options, loop, disk);
             new Recovery(layout, store.log, store.rows).run();

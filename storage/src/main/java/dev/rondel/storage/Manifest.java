@@ -1,5 +1,6 @@
 package dev.rondel.storage;
 
+import dev.rondel.crdt.codec.MalformedException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
@@ -17,7 +18,12 @@ record Manifest(long rowsFloor, NavigableMap<Integer, Integer> lengths) {
     static @Nullable Manifest read(Path path) throws IOException {
         return CheckedFile.read(path, in -> {
             Manifest manifest = new Manifest(in.readLong(), new TreeMap<>());
-            for (int left = in.readInt(); left > 0; left--) manifest.lengths.put(in.readInt(), in.readInt());
+            for (int left = in.readInt(); left > 0; left--) {
+                int id = in.readInt();
+                int length = in.readInt();
+                if (id < 1 || length < 0) throw new MalformedException("a segment is out of range");
+                manifest.lengths.put(id, length);
+            }
             return manifest;
         });
     }

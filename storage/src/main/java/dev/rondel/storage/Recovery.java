@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,8 +37,11 @@ final class Recovery {
 
     /** Each step can be cut short by another crash: evidence of damage goes only after the removals it calls for. */
     void run() throws IOException {
-        findSegments();
-        boolean stoppedCleanly = segments.lastId() == LogFormat.segment(rowsPosition)
+        Manifest manifest = Manifest.read(layout.manifest());
+        findSegments(manifest);
+        // Without the manifest, the saved keys may point into a segment that is not known to be lost.
+        boolean stoppedCleanly = manifest != null
+                && segments.lastId() == LogFormat.segment(rowsPosition)
                 && rowsPosition >= segments.rowsFloor()
                 && log.directory.load(layout.keys(), rowsPosition);
         if (!stoppedCleanly) {
@@ -67,10 +71,9 @@ final class Recovery {
     }
 
     /** Opens every segment that should exist, as an empty file if it is lost, and gathers their synced lengths. */
-    private void findSegments() throws IOException {
+    private void findSegments(@Nullable Manifest saved) throws IOException {
         List<Integer> found = layout.segmentIds();
-        Manifest manifest = Manifest.read(layout.manifest());
-        if (manifest == null) manifest = guessManifest(found);
+        Manifest manifest = saved == null ? guessManifest(found) : saved;
         NavigableMap<Integer, Integer> lengths = manifest.lengths();
         segments.raiseRowsFloor(manifest.rowsFloor());
         int lastListed = lengths.isEmpty() ? 0 : lengths.lastKey();
@@ -104,7 +107,7 @@ final class Recovery {
     }
 
     private void index(Segment segment) throws IOException {
-        Summary summary = Summary.read(layout.hints(segment.id));
+        Summary summary = Summary.read(layout, segment.id);
         if (summary == null || summary.rowsEnd() > rowsPosition) {
             if (summary != null) segment.length = summary.length();
             try (SegmentScan scan = new SegmentScan(segment)) {

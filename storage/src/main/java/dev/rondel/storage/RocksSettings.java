@@ -18,6 +18,9 @@ import org.rocksdb.RocksDB;
 final class RocksSettings implements AutoCloseable {
     private static final long MB = 1 << 20;
 
+    /** Named here, so that a newer RocksDB does not change what is stored unasked. */
+    private static final int TABLE_FORMAT = 7;
+
     private final LRUCache cache = new LRUCache(64 * MB, 2, false, 0.5);
     private final BloomFilter filter = new BloomFilter(10);
     final Options options;
@@ -44,6 +47,7 @@ final class RocksSettings implements AutoCloseable {
                 .setKeepLogFileNum(2)
                 .setStatsDumpPeriodSec(0)
                 .setTableFormatConfig(new BlockBasedTableConfig()
+                        .setFormatVersion(TABLE_FORMAT)
                         .setBlockCache(cache)
                         .setFilterPolicy(filter)
                         .setIndexType(IndexType.kTwoLevelIndexSearch)

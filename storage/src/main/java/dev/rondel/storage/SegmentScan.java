@@ -152,13 +152,31 @@ final class SegmentScan implements AutoCloseable {
         int body = at + HEADER_BYTES;
         return bodyBytes >= 0
                 && bodyBytes <= bytes.limit() - at - RECORD_OVERHEAD
-                && LogFormat.crc(bytes.slice(body, bodyBytes)) == bytes.getInt(body + bodyBytes);
+                && LogFormat.crc(bytes.slice(body, bodyBytes)) == bytes.getInt(body + bodyBytes)
+                && holdsEntries(body, body + bodyBytes);
+    }
+
+    /** A checksum shows only that the bytes are as they were written, not that they can be followed. */
+    private boolean holdsEntries(int from, int to) {
+        long at = from;
+        while (at + ENTRY_HEADER_BYTES <= to) {
+            int entry = (int) at;
+            byte kind = bytes.get(entry);
+            if (kind < LogFormat.OBJECT || kind > LogFormat.RANGE_DELETION) return false;
+            if (keyBytes(entry) < 0 || valueBytes(entry) < 0) return false;
+            if (!LogFormat.isRow(kind) && !LogFormat.isKey(bytes.getShort(entry + 1), keyBytes(entry))) return false;
+            at += LogFormat.entryBytes(kind, keyBytes(entry), valueBytes(entry));
+        }
+        return at == to;
     }
 
     private static boolean isHeader(ByteBuffer bytes, int id, int at) {
-        return bytes.get(at) == LogFormat.MARKER
-                && bytes.getInt(at + 13)
-                        == LogFormat.headerCrc(LogFormat.address(id, at), bytes.getInt(at + 1), bytes.getLong(at + 5));
+        if (bytes.get(at) != LogFormat.MARKER) return false;
+        long address = LogFormat.address(id, at);
+        long synced = bytes.getLong(at + 5);
+        return synced <= address
+                && LogFormat.offset(synced) >= 0
+                && bytes.getInt(at + 13) == LogFormat.headerCrc(address, bytes.getInt(at + 1), synced);
     }
 
     private int endOf(int record) {

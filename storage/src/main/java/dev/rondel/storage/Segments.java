@@ -31,6 +31,11 @@ final class Segments implements Closeable {
         return requireNonNull(byId.get(id));
     }
 
+    boolean contain(Location location) {
+        Segment segment = byId.get(location.segment());
+        return segment != null && location.endsBy(segment.end());
+    }
+
     Collection<Segment> all() {
         return byId.values();
     }

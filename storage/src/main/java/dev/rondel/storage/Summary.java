@@ -1,5 +1,6 @@
 package dev.rondel.storage;
 
+import dev.rondel.crdt.codec.MalformedException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -13,10 +14,16 @@ import org.jspecify.annotations.Nullable;
  * @param rowsEnd the address after its last record that may change rows, or 0
  */
 record Summary(int length, long rowsEnd, List<Hint> hints) {
-    static @Nullable Summary read(Path path) throws IOException {
-        return CheckedFile.read(path, in -> {
+    static @Nullable Summary read(Layout layout, int segment) throws IOException {
+        return CheckedFile.read(layout.hints(segment), in -> {
             Summary summary = new Summary(in.readInt(), in.readLong(), new ArrayList<>());
             Hint.readAll(in, summary.hints::add);
+            long end = LogFormat.address(segment, summary.length);
+            if (summary.length < CheckedFile.PREAMBLE_BYTES
+                    || !summary.hints.stream()
+                            .allMatch(hint ->
+                                    hint.location() == null || hint.location().endsBy(end)))
+                throw new MalformedException("an entry lies outside its segment");
             return summary;
         });
     }

@@ -18,7 +18,6 @@ import dev.rondel.crdt.Update;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.codec.Encoder;
-import dev.rondel.crdt.codec.MalformedException;
 import dev.rondel.crdt.rows.Cursor;
 import dev.rondel.crdt.rows.Overlay;
 import dev.rondel.vnode.Content;
@@ -93,7 +92,7 @@ public final class EmbeddedValue {
 
     private static EmbeddedValue decode(Content value) {
         Decoder in = new Decoder(value.value());
-        if (in.u8() != FORMAT) throw new MalformedException("the format of a stored data type is unknown");
+        in.format("a version of a data type", FORMAT);
         Actor actor = Actor.decode(in);
         Summary summary = Summary.decode(in);
         Overlay rows = new Overlay();

@@ -19,7 +19,7 @@ public record Op(
         @Nullable Content value,
         @Nullable Operation operation,
         @Nullable Bytes context) {
-    /** The order is part of the message format. */
+    /** The order is part of the data format. */
     public enum Action {
         /** Writes a key that must have no live value. */
         CREATE,

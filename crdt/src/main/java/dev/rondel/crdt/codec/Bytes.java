@@ -10,7 +10,10 @@ import java.util.HexFormat;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** An immutable run of bytes, equal by content and ordered as unsigned. Slices share their array. */
+/**
+ * An immutable run of bytes, equal by content and ordered as unsigned. Slices share their array. Reaching past either
+ * end throws {@link MalformedException}, so a reader of keys or payloads needs no checks of its own for short ones.
+ */
 public final class Bytes implements Comparable<Bytes> {
     public static final Bytes EMPTY = wrap(new byte[0]);
 
@@ -60,11 +63,12 @@ public final class Bytes implements Comparable<Bytes> {
 
     /** The byte at the index, from 0 to 255. */
     public int at(int index) {
-        return array[offset + Objects.checkIndex(index, length)] & 0xff;
+        if (index < 0 || index >= length) throw MalformedException.tooShort();
+        return array[offset + index] & 0xff;
     }
 
     public Bytes slice(int from, int to) {
-        Objects.checkFromToIndex(from, to, length);
+        if (from < 0 || from > to || to > length) throw MalformedException.tooShort();
         return new Bytes(array, offset + from, to - from);
     }
 

@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads what {@link Encoder} wrote. Any other input ends in a {@link MalformedException}. */
 public final class Decoder {
+    private static final int MAX_RESERVED_ITEMS = 1024;
+
     private final Bytes input;
     private int position;
 
@@ -17,6 +19,14 @@ public final class Decoder {
     public int u8() {
         require(1);
         return input.at(position++);
+    }
+
+    /** Reads a format version, and refuses by name any but the one that this release knows. */
+    public void format(String subject, int known) {
+        int found = u8();
+        if (found == known) return;
+        throw new MalformedException(
+                "%s has format version %d, but this release reads only version %d".formatted(subject, found, known));
     }
 
     public boolean bool() {
@@ -74,7 +84,8 @@ public final class Decoder {
 
     public <T> List<T> list(Function<Decoder, T> readItem) {
         int count = count();
-        List<T> items = new ArrayList<>(count);
+        // Nested lists can each claim all that is left of the input.
+        List<T> items = new ArrayList<>(Math.min(count, MAX_RESERVED_ITEMS));
         for (int i = 0; i < count; i++) items.add(readItem.apply(this));
         return items;
     }
@@ -95,6 +106,6 @@ public final class Decoder {
     }
 
     private void require(int length) {
-        if (length > input.length() - position) throw new MalformedException("the data ends too soon");
+        if (length > input.length() - position) throw MalformedException.tooShort();
     }
 }

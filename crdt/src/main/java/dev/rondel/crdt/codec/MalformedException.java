@@ -7,4 +7,8 @@ public final class MalformedException extends RuntimeException {
     public MalformedException(String problem) {
         super(problem);
     }
+
+    static MalformedException tooShort() {
+        return new MalformedException("the data ends too soon");
+    }
 }

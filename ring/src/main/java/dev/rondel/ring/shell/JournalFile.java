@@ -91,10 +91,7 @@ final class JournalFile implements Closeable {
             records.add(record);
             end += HEADER_BYTES + record.length();
         }
-        if (!records.isEmpty() && !records.get(0).equals(FORMAT)) {
-            throw new IOException(
-                    "%s is not in journal format %d; run the release that wrote it".formatted(path, VERSION));
-        }
+        if (!records.isEmpty()) checkFormat(path, records.get(0));
         if (end == file.limit()) return records;
         boolean torn = records.isEmpty()
                 ? file.limit() <= HEADER_BYTES + FORMAT.length()
@@ -107,6 +104,14 @@ final class JournalFile implements Closeable {
         Files.move(path, aside);
         LOG.error("{} is damaged at byte {}. It is now {}, and the node starts with no metadata", path, end, aside);
         return List.of();
+    }
+
+    private static void checkFormat(Path path, Bytes found) throws IOException {
+        if (found.equals(FORMAT)) return;
+        if (!found.startsWith(MAGIC) || found.equals(MAGIC)) throw new IOException(path + " is not a journal");
+        throw new IOException(
+                "%s has format version %d, but this release reads only version %d; run the release that wrote it"
+                        .formatted(path, found.at(MAGIC.length()), VERSION));
     }
 
     private static @Nullable Bytes recordAt(ByteBuffer file, int position) {

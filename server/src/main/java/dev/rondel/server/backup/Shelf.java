@@ -2,6 +2,7 @@ package dev.rondel.server.backup;
 
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Decoder;
+import dev.rondel.crdt.codec.MalformedException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -13,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -81,13 +83,22 @@ final class Shelf implements Closeable {
         List<Bytes> frames = new ArrayList<>();
         read(new Extent(number, file.readLong(), end, file.readLong()), frames::add);
         if (frames.size() != 1) throw damaged(number, end);
-        return Manifest.decode(new Decoder(frames.get(0)));
+        return decode(number, new Decoder(frames.get(0)), Manifest::decode);
     }
 
     void entries(Extent index, Visitor<Entry> visitor) throws IOException {
         read(index, frame -> {
-            for (Decoder in = new Decoder(frame); in.hasMore(); ) visitor.visit(Entry.decode(in));
+            for (Decoder in = new Decoder(frame); in.hasMore(); )
+                visitor.visit(decode(index.backup(), in, Entry::decode));
         });
+    }
+
+    private <T> T decode(int number, Decoder in, Function<Decoder, T> decoder) throws IOException {
+        try {
+            return decoder.apply(in);
+        } catch (MalformedException garbled) {
+            throw new IOException("%s is damaged: %s".formatted(path(number), garbled.getMessage()), garbled);
+        }
     }
 
     void check(Extent extent) throws IOException {
@@ -96,7 +107,9 @@ final class Shelf implements Closeable {
 
     void read(Extent extent, Visitor<Bytes> visitor) throws IOException {
         int number = extent.backup();
-        if (extent.start() < PREAMBLE_BYTES || extent.end() > file(number).length())
+        if (extent.start() < PREAMBLE_BYTES
+                || extent.start() > extent.end()
+                || extent.end() > file(number).length())
             throw damaged(number, file(number).length());
         Extent seen = new Extent(number, extent.start(), extent.start(), 0);
         while (seen.end() + HEADER_BYTES <= extent.end()) {
@@ -136,8 +149,8 @@ final class Shelf implements Closeable {
             if (file.length() < PREAMBLE_BYTES + TRAILER_BYTES || file.readLong() != MAGIC) throw damaged(number, 0);
             int format = file.readInt();
             if (format != FORMAT)
-                throw new IOException(
-                        "%s has format %d; this release reads %d".formatted(path(number), format, FORMAT));
+                throw new IOException("%s has format version %d, but this release reads only version %d"
+                        .formatted(path(number), format, FORMAT));
         } catch (IOException e) {
             file.close();
             throw e;

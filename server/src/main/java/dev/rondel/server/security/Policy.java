@@ -46,11 +46,15 @@ public final class Policy {
         Policy policy = new Policy();
         if (stored == null) return policy;
         Decoder in = new Decoder(stored);
-        if (in.u8() != FORMAT) throw new MalformedException("the security policy was written by a later release");
+        in.format("the security policy", FORMAT);
         policy.enabled = in.bool();
         policy.ciphers = in.list(Decoder::text);
-        policy.sources.addAll(in.list(Source::decode));
-        for (int left = in.count(); left > 0; left--) policy.roles.put(in.text(), Role.decode(in));
+        try {
+            policy.sources.addAll(in.list(Source::decode));
+            for (int left = in.count(); left > 0; left--) policy.roles.put(in.text(), Role.decode(in));
+        } catch (IllegalArgumentException unknown) {
+            throw new MalformedException("the security policy cannot be read: " + unknown.getMessage());
+        }
         return policy;
     }
 

@@ -3,7 +3,6 @@ package dev.rondel.txn.protocol;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.codec.Encoder;
-import dev.rondel.crdt.codec.MalformedException;
 import dev.rondel.ring.ClusterState;
 import dev.rondel.ring.Member;
 import dev.rondel.ring.NodeId;
@@ -41,11 +40,7 @@ final class Standing {
         }
 
         static Mark decode(Decoder in) {
-            int format = in.u8();
-            if (format != FORMAT) {
-                throw new MalformedException("the transactional data has format %d, and this release reads only %d"
-                        .formatted(format, FORMAT));
-            }
+            in.format("the transactional data", FORMAT);
             return new Mark(in.fixed64(), in.fixed64(), in.fixed64());
         }
 

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -59,10 +60,6 @@ public final class Calls<S> implements Cluster.Listener {
             this.answer = answer;
             this.reply = reply;
             this.deadline = deadline;
-        }
-
-        void answered(Decoder in) {
-            reply.ok(answer.decoder().apply(in));
         }
     }
 
@@ -138,13 +135,18 @@ public final class Calls<S> implements Cluster.Listener {
             site.fence().hear(in);
             if (type == REQUEST) serve(from, id, in.smallVarint(), decoder.apply(in));
             else if (type == FAILURE) fail(id, Failure.decode(in));
-            else {
-                Call<?> call = open.remove(id);
-                if (call != null) call.answered(in);
-            }
+            else answer(id, open.get(id), in);
         } catch (MalformedException garbled) {
             LOG.warn("Dropped a garbled message from {}: {}", from, garbled.getMessage());
         }
+    }
+
+    /** The call stays open until its answer has been read, so that a garbled one ends in a timeout. */
+    private <R> void answer(long id, @Nullable Call<R> call, Decoder in) {
+        if (call == null) return;
+        R answer = call.answer.decoder().apply(in);
+        open.remove(id);
+        call.reply.ok(answer);
     }
 
     private <R> void serve(NodeId from, long id, int partition, Question<S, R> request) {

@@ -4,7 +4,6 @@ import dev.rondel.crdt.Actor;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.codec.Encoder;
-import dev.rondel.crdt.codec.MalformedException;
 import dev.rondel.ring.Cluster;
 import dev.rondel.ring.Loop;
 import dev.rondel.storage.Batch;
@@ -61,10 +60,7 @@ public final class Fence {
         Bytes saved = note.read();
         if (saved != null) {
             Decoder in = new Decoder(saved);
-            int format = in.u8();
-            if (format != FORMAT)
-                throw new MalformedException(
-                        "the note of rounds has format %d; this release reads %d".formatted(format, FORMAT));
+            in.format("the note of rounds", FORMAT);
             clusterId = in.fixed64();
             joined = in.varint();
             finished = in.varint();

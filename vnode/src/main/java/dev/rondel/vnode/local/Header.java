@@ -4,7 +4,6 @@ import dev.rondel.crdt.Actor;
 import dev.rondel.crdt.Summary;
 import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.codec.Encoder;
-import dev.rondel.crdt.codec.MalformedException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,9 +41,7 @@ record Header(
     }
 
     static Header decode(Decoder in) {
-        int format = in.u8();
-        if (format != FORMAT)
-            throw new MalformedException("a value has format %d; this release reads %d".formatted(format, FORMAT));
+        in.format("a value", FORMAT);
         return new Header(
                 in.bool() ? Actor.decode(in) : null,
                 Summary.decode(in),

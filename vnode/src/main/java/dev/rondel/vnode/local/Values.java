@@ -98,7 +98,9 @@ public final class Values {
      */
     public Actor actorFor(LocalValue value) {
         Actor actor = value.actor();
-        if (actor == null || actor.process() != process) actor = new Actor(process, epoch++);
+        if (actor == null
+                || actor.process() != process
+                || value.summary().context().exhausts(actor)) actor = new Actor(process, epoch++);
         value.writeAs(actor);
         return actor;
     }

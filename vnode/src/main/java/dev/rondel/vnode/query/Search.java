@@ -4,6 +4,7 @@ import dev.rondel.config.BucketId;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.codec.Encoder;
+import dev.rondel.crdt.codec.MalformedException;
 import dev.rondel.vnode.Key;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -122,6 +123,10 @@ public record Search(
     }
 
     private static @Nullable TermFilter filterOf(@Nullable Bytes source) {
-        return source == null ? null : new TermFilter(source);
+        try {
+            return source == null ? null : new TermFilter(source);
+        } catch (IllegalArgumentException unusable) {
+            throw new MalformedException("a term filter is wrong: " + unusable.getMessage());
+        }
     }
 }
