@@ -8,7 +8,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Measures, on real processes, the costs that must not grow with the size of a value or of the store. */
+/** Measures the costs that must not grow with the size of a value, of the store or of the cluster. */
 @Command(name = "lab/measure", mixinStandardHelpOptions = true)
 public final class Measure implements Callable<Integer> {
     enum Scenario {
@@ -16,7 +16,8 @@ public final class Measure implements Callable<Integer> {
         CHURN,
         ENTROPY,
         RESTART,
-        OVERWRITE
+        OVERWRITE,
+        TRAFFIC
     }
 
     @Parameters(description = "Any of: ${COMPLETION-CANDIDATES}. Default: all.")
@@ -40,6 +41,7 @@ public final class Measure implements Callable<Integer> {
                 case ENTROPY -> StoreSizes.entropy(1_000_000 / shrink);
                 case RESTART -> StoreSizes.restart(10_000_000 / shrink);
                 case OVERWRITE -> StoreSizes.overwrite(500_000 / shrink);
+                case TRAFFIC -> Traffic.measure(5, 25, Math.max(5, 100 / shrink));
             }
         }
         return 0;

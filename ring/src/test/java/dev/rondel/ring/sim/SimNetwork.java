@@ -27,6 +27,8 @@ public final class SimNetwork {
     private double dropRate;
     private double repeatRate;
     private int maxDelayMillis = 1;
+    private long messagesSent;
+    private long bytesSent;
 
     public SimNetwork(Simulation simulation) {
         this.simulation = simulation;
@@ -79,6 +81,15 @@ public final class SimNetwork {
         cuts.clear();
     }
 
+    /** By all nodes so far, whether or not they arrived. */
+    public long messagesSent() {
+        return messagesSent;
+    }
+
+    public long bytesSent() {
+        return bytesSent;
+    }
+
     private final class Endpoint implements Transport {
         private final NodeId self;
         private final SimLoop loop;
@@ -127,6 +138,8 @@ public final class SimNetwork {
         public boolean send(NodeId to, Bytes header, Bytes body) {
             Endpoint target = links.get(to);
             if (target == null || !hasRoom(to)) return false;
+            messagesSent++;
+            bytesSent += header.length() + body.length();
             if (!muted.isEmpty() && muted.contains(List.of(self, to))) return true;
             if (simulation.chance(dropRate)) return true;
             Bytes message = header.concat(body);
