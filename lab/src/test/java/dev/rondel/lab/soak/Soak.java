@@ -81,7 +81,7 @@ public final class Soak implements Callable<Integer> {
             for (Usage usage : usages) usage.sample();
         }
         if (report.failures() > 0) return;
-        usages.forEach(Usage::judge);
+        usages.forEach(usage -> usage.judge(usage.node == spared));
         countUpkeep(spared);
         round(cluster, load, 1, faults::killAll);
     }

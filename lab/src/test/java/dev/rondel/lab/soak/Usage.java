@@ -10,7 +10,7 @@ import java.util.StringJoiner;
 
 /** One node's resources over time. */
 final class Usage {
-    private final NodeProcess node;
+    final NodeProcess node;
     private final Report report;
     private final Map<Resource, List<Long>> samples = new EnumMap<>(Resource.class);
 
@@ -29,8 +29,10 @@ final class Usage {
         report.note(line.toString());
     }
 
-    void judge() {
+    /** Of a node that was restarted only the disk is judged. The rest shows its age: a new one has more threads. */
+    void judge(boolean wasSpared) {
         samples.forEach((resource, series) -> {
+            if (!wasSpared && resource != Resource.DISK) return;
             String name = node.directory().getFileName() + ", " + resource.unit;
             if (series.size() < Trend.LEAST_SAMPLES) {
                 report.note(name + ": too few samples to judge");
