@@ -83,6 +83,10 @@ public final class BucketType {
         return shards.stream().flatMap(shard -> shard.keySet().stream());
     }
 
+    int bucketCount() {
+        return shards == NO_BUCKETS ? 0 : shards.stream().mapToInt(Map::size).sum();
+    }
+
     BucketType activated() {
         return new BucketType(name, true, overrides, shards);
     }

@@ -153,10 +153,12 @@ final class Proposals {
         if (wish.entry == null && isUpToDate() && canReachQuorum()) {
             try {
                 Change change = wish.author.apply(state);
-                if (state.tryOut(change).equals(state)) {
+                ClusterState after = state.tryOut(change);
+                if (after.equals(state)) {
                     spread(wish, state.epoch());
                     return true;
                 }
+                CatalogLimits.check(change, after.catalog(), log.since(0));
                 wish.entry = Entries.of(loop.random().nextLong(), change);
                 wish.needsAllMembers = change instanceof Change.Commit;
             } catch (RefusedException e) {
