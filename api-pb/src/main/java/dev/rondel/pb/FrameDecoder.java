@@ -22,6 +22,7 @@ public final class FrameDecoder extends SimpleChannelInboundHandler<ByteBuf> {
     private int bodySize;
     private byte[] body = EMPTY;
     private int bodyBytesRead;
+    private boolean skipping;
     private boolean refused;
 
     /** Accepts frames whose code and body take at most {@code maxLength} bytes together. */
@@ -30,10 +31,25 @@ public final class FrameDecoder extends SimpleChannelInboundHandler<ByteBuf> {
         this.maxLength = maxLength;
     }
 
+    public boolean isMidFrame() {
+        return headerBytesRead > 0;
+    }
+
+    /** The memory taken by the frame that is arriving. */
+    public int heldBytes() {
+        return body.length;
+    }
+
+    /** Drops the frame that is arriving, with all that is still to come of it. */
+    public void skipFrame() {
+        skipping = isMidFrame();
+        body = EMPTY;
+    }
+
     @Override
     protected void channelRead0(ChannelHandlerContext context, ByteBuf in) {
         try {
-            while (!refused && readHeader(in) && readBody(in)) context.fireChannelRead(takeFrame());
+            while (!refused && readHeader(in) && readBody(in)) endFrame(context);
         } catch (FrameLengthException e) {
             refused = true;
             context.fireExceptionCaught(e);
@@ -55,17 +71,22 @@ public final class FrameDecoder extends SimpleChannelInboundHandler<ByteBuf> {
     private boolean readBody(ByteBuf in) {
         int arrived = Math.min(in.readableBytes(), bodySize - bodyBytesRead);
         int total = bodyBytesRead + arrived;
-        if (total > body.length) body = Arrays.copyOf(body, (int) Math.min(bodySize, 2L * total));
-        in.readBytes(body, bodyBytesRead, arrived);
+        if (skipping) {
+            in.skipBytes(arrived);
+        } else {
+            if (total > body.length) body = Arrays.copyOf(body, (int) Math.min(bodySize, 2L * total));
+            in.readBytes(body, bodyBytesRead, arrived);
+        }
         bodyBytesRead = total;
         return total == bodySize;
     }
 
-    private Frame takeFrame() {
+    private void endFrame(ChannelHandlerContext context) {
         Frame frame = new Frame(code, UnsafeByteOperations.unsafeWrap(body));
         body = EMPTY;
         headerBytesRead = 0;
         bodyBytesRead = 0;
-        return frame;
+        if (skipping) skipping = false;
+        else context.fireChannelRead(frame);
     }
 }

@@ -13,6 +13,11 @@ public interface Loop extends Executor {
 
     RandomGenerator random();
 
+    /** Runs the task once this turn's reads and tasks are done, so that one write can carry all their output. */
+    default void afterTurn(Runnable task) {
+        execute(task);
+    }
+
     /** Runs the task again and again for as long as the node lives. */
     void every(long periodMillis, Runnable task);
 }

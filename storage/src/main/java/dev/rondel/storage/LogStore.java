@@ -105,6 +105,12 @@ public final class LogStore implements Store, Closeable {
     }
 
     @Override
+    public int size(int space, Bytes key) {
+        Location location = log.directory.get(space, key);
+        return location == null ? 0 : location.bytes();
+    }
+
+    @Override
     public void forEachObject(int space, ObjLongConsumer<Bytes> visitor) {
         log.directory.forEach(space, (key, location) -> visitor.accept(key, location.hash()));
     }

@@ -36,6 +36,12 @@ public interface Store extends RowSource {
     /** The hash stored with the object, or 0 if there is none. It never reads the log. */
     long hash(int space, Bytes key);
 
+    /** About how many bytes {@link #get} would load, or 0 if there is no object. A store on disk does not read it. */
+    default int size(int space, Bytes key) {
+        Bytes object = get(space, key);
+        return object == null ? 0 : object.length();
+    }
+
     /** Visits the key and hash of each object in the space, in no order. The visitor must not write. */
     void forEachObject(int space, ObjLongConsumer<Bytes> visitor);
 

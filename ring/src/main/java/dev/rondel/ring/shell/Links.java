@@ -43,10 +43,14 @@ public final class Links implements Transport {
     private static final int SUSPECT_TICKS_IF_DOUBTED = 15;
     private static final long COMPLAINT_GAP_MILLIS = 10_000;
 
-    /** More than one object of the largest size, so that a single such write sheds no load. */
-    static final long ROOMY_BYTES = 64L << 20;
+    /** A write that waits here is held twice, and several peers may lag at once. */
+    static final long MAX_QUEUED_BYTES =
+            Math.min(320L << 20, Runtime.getRuntime().maxMemory() / 8);
 
-    static final long MAX_QUEUED_BYTES = 320L << 20;
+    private static final long ROOMY_BYTES = Math.min(64L << 20, MAX_QUEUED_BYTES / 2);
+
+    /** Acknowledgements and refusals are no larger, and still fit in a queue that takes nothing else. */
+    private static final int BRIEF_BYTES = 128;
 
     private final NettyLoop loop;
     private final NodeId self;
@@ -133,7 +137,8 @@ public final class Links implements Transport {
     @Override
     public boolean send(NodeId to, Bytes header, Bytes body) {
         Connection link = soundLink(to);
-        if (link == null || link.queuedBytes() >= MAX_QUEUED_BYTES) return false;
+        long limit = body.length() <= BRIEF_BYTES ? 2 * MAX_QUEUED_BYTES : MAX_QUEUED_BYTES;
+        if (link == null || link.queuedBytes() >= limit) return false;
         if ((long) header.length() + body.length() > Frames.MAX_MESSAGE_BYTES) return false;
         link.sendMessage(header, body);
         return true;

@@ -55,7 +55,7 @@ public final class NettyLoop implements Loop, AutoCloseable {
         }
     }
 
-    /** Runs the task once this turn's reads and tasks are done, so that one write can carry all their output. */
+    @Override
     public void afterTurn(Runnable task) {
         thread.executeAfterEventLoopIteration(guarded(task));
     }

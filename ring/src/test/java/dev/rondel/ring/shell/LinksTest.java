@@ -72,16 +72,20 @@ class LinksTest {
         awaitLink(sender, receiver);
         Bytes large = Bytes.wrap(new byte[50 << 20]);
 
+        long fitting = Links.MAX_QUEUED_BYTES / large.length() + 1;
+
         sender.run(() -> {
             assertThat(sender.links.send(b, Bytes.EMPTY, large)).isTrue();
             assertThat(sender.links.hasRoom(b)).isTrue();
             int accepted = 1;
             while (sender.links.send(b, Bytes.EMPTY, large)) accepted++;
-            assertThat(accepted).isEqualTo(7);
+            assertThat(accepted).isEqualTo(fitting);
+            assertThat(sender.links.send(b, Bytes.EMPTY, Bytes.utf8("a refusal")))
+                    .isTrue();
             assertThat(sender.links.hasRoom(b)).isFalse();
         });
 
-        eventually(() -> receiver.messages.size() == 7);
+        eventually(() -> receiver.messages.size() == fitting + 1);
         assertThat(sender.ask(() -> sender.links.hasRoom(b))).isTrue();
     }
 

@@ -23,6 +23,10 @@ import org.jspecify.annotations.Nullable;
 /** Decides which of one connection's requests may run: none that a foreign web page made, and only what is granted. */
 final class Gate {
     private static final String BASIC = "Basic ";
+
+    /** A connection keeps its last Host and Authorization, so they may be no longer than this. */
+    private static final int MAX_KEPT_BYTES = 1024;
+
     private static final CompletableFuture<Optional<Caller>> NOBODY =
             CompletableFuture.completedFuture(Optional.empty());
 
@@ -39,9 +43,9 @@ final class Gate {
 
     /** Takes the head of the next request, and starts on its login while the body arrives. */
     void begin(HttpRequest head) {
-        refuseForeignHost(head.headers().get("Host"));
+        refuseForeignHost(toKeep(head, "Host"));
         if (!security.isOn() || !isSecured()) return;
-        String credentials = head.headers().get("Authorization");
+        String credentials = toKeep(head, "Authorization");
         Caller last = caller();
         if (last != null && Objects.equals(credentials, acceptedCredentials) && security.isValid(last)) return;
         acceptedCredentials = credentials;
@@ -63,6 +67,12 @@ final class Gate {
             security.require(caller.get(), work.need());
             return work.task().get();
         }));
+    }
+
+    private static @Nullable String toKeep(HttpRequest head, String name) {
+        String value = head.headers().get(name);
+        if (value == null || value.length() <= MAX_KEPT_BYTES) return value;
+        throw RequestException.invalid("the %s header may take at most %d bytes".formatted(name, MAX_KEPT_BYTES));
     }
 
     private @Nullable Caller caller() {

@@ -36,6 +36,10 @@ final class HttpHandler extends ClientHandler {
     private @Nullable HttpRequest head;
     private byte[] body = NO_BODY;
     private int bodyBytes;
+    private long headBytes;
+
+    /** There was no room for the body, so the rest of it is dropped as it arrives. */
+    private boolean isShed;
 
     HttpHandler(Service service, Routes routes, Gate gate) {
         super(service);
@@ -49,10 +53,27 @@ final class HttpHandler extends ClientHandler {
         try {
             if (!isIgnoringInput()) read((HttpObject) message);
         } catch (RequestException e) {
-            submitLast(Response.failure(Delivery.LAST, e));
+            submitLast(e);
         } finally {
             ReferenceCountUtil.release(message);
         }
+    }
+
+    @Override
+    protected void checkArriving(ChannelHandlerContext context) {
+        long undecoded = context.pipeline().get(RequestDecoder.class).heldBytes();
+        if (head == null && undecoded == 0) {
+            releaseArriving();
+        } else if (!tryHoldArriving(undecoded + headBytes + body.length)) {
+            isShed = true;
+            body = NO_BODY;
+            if (!tryHoldArriving(undecoded + headBytes)) submitLast(Errors.overload());
+        }
+    }
+
+    @Override
+    protected Answer lastAnswer(RequestException cause) {
+        return Response.failure(Delivery.LAST, cause);
     }
 
     private void read(HttpObject part) {
@@ -78,6 +99,7 @@ final class HttpHandler extends ClientHandler {
 
     private void begin(HttpRequest request) {
         head = request;
+        headBytes = Incoming.bytesOf(request);
         beginArriving();
         gate.begin(request);
         long announced = HttpUtil.getContentLength(request, 0L);
@@ -91,7 +113,10 @@ final class HttpHandler extends ClientHandler {
         int arrived = content.readableBytes();
         long total = (long) bodyBytes + arrived;
         if (total > maxBodyBytes) throw Errors.tooLarge(total);
-        if (!tryHoldArriving(total)) throw Errors.overload();
+        if (isShed) {
+            bodyBytes += arrived;
+            return;
+        }
         if (total > body.length) {
             long expected = HttpUtil.getContentLength(requireNonNull(head), (long) maxBodyBytes);
             body = Arrays.copyOf(body, (int) Math.max(total, Math.min(expected, 2 * total)));
@@ -102,12 +127,13 @@ final class HttpHandler extends ClientHandler {
 
     private void dispatch() {
         HttpRequest request = requireNonNull(head);
-        Bytes content = Bytes.wrap(body, 0, bodyBytes);
+        Bytes content = isShed ? null : Bytes.wrap(body, 0, bodyBytes);
         forgetRequest();
         releaseArriving();
         Delivery delivery = Delivery.of(request);
         Function<RequestException, Answer> refusal = failure -> Response.failure(delivery, failure);
         try {
+            if (content == null) throw Errors.overload();
             Incoming incoming = new Incoming(request, content, delivery);
             submit(gate.guard(routes.workFor(incoming), delivery), incoming.bytes(), refusal);
         } catch (RequestException e) {
@@ -120,11 +146,15 @@ final class HttpHandler extends ClientHandler {
     @Override
     protected void dropArriving(ChannelHandlerContext context) {
         forgetRequest();
+        if (context.pipeline().get(RequestDecoder.class) != null)
+            context.pipeline().remove(RequestDecoder.class);
     }
 
     private void forgetRequest() {
         head = null;
         body = NO_BODY;
         bodyBytes = 0;
+        headBytes = 0;
+        isShed = false;
     }
 }

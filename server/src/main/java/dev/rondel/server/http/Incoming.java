@@ -84,9 +84,13 @@ final class Incoming {
 
     /** About the memory that this holds, with what was decoded from it. */
     long bytes() {
-        long bytes = head.uri().length() + body.length() + parts * Limits.PART_BYTES;
+        return bytesOf(head) + body.length() + (parts + path.size() + parameters.size()) * Limits.PART_BYTES;
+    }
+
+    static long bytesOf(HttpRequest head) {
+        long bytes = head.uri().length();
         for (Map.Entry<String, String> header : head.headers())
-            bytes += header.getKey().length() + header.getValue().length();
+            bytes += header.getKey().length() + header.getValue().length() + Limits.PART_BYTES;
         return bytes;
     }
 

@@ -1,7 +1,6 @@
 package dev.rondel.server.http;
 
 import dev.rondel.crdt.codec.Bytes;
-import dev.rondel.server.service.Admission;
 import dev.rondel.server.service.RequestException;
 import dev.rondel.server.service.Value;
 import dev.rondel.server.service.shell.Answer;
@@ -15,6 +14,9 @@ import org.slf4j.LoggerFactory;
 /** Sends a data type of several batches, asking for each only when the one before has gone to the socket. */
 final class ValueStream implements Answer {
     private static final Logger LOG = LoggerFactory.getLogger(ValueStream.class);
+
+    /** About what a batch of short members takes, decoded and again as JSON. */
+    private static final long BATCH_BYTES = 2 << 20;
 
     private final Value value;
     private final ValueWriter json;
@@ -45,7 +47,7 @@ final class ValueStream implements Answer {
 
     @Override
     public long bytes() {
-        return Admission.SMALL_BYTES;
+        return BATCH_BYTES;
     }
 
     @Override

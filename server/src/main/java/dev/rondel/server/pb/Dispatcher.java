@@ -34,7 +34,6 @@ import dev.rondel.server.admin.AdminCommand;
 import dev.rondel.server.security.Need;
 import dev.rondel.server.security.Permission;
 import dev.rondel.server.service.Errors;
-import dev.rondel.server.service.Limits;
 import dev.rondel.server.service.RequestException;
 import dev.rondel.server.service.Service;
 import dev.rondel.server.service.Unsupported;
@@ -46,6 +45,9 @@ import java.util.concurrent.CompletableFuture;
 
 /** Finds the work for each message code, and serves the calls that concern the connection or the node. */
 final class Dispatcher {
+    private static final int MAX_CLIENT_ID_BYTES = 1024;
+    private static final int MAX_COMMAND_BYTES = 1 << 20;
+
     private final Service service;
     private final Admin admin;
     private final ObjectCalls objects;
@@ -136,8 +138,8 @@ final class Dispatcher {
     }
 
     private Work setClientId(RpbSetClientIdReq request) {
-        if (request.getClientId().size() > Limits.MAX_NAME_BYTES)
-            throw Errors.tooLarge(request.getClientId().size());
+        if (request.getClientId().size() > MAX_CLIENT_ID_BYTES)
+            throw RequestException.invalid("a client id may take at most %d bytes".formatted(MAX_CLIENT_ID_BYTES));
         return Work.local(Need.LOGIN, () -> {
             // A copy, so that the connection does not keep the whole frame.
             clientId = ByteString.copyFrom(request.getClientId().asReadOnlyByteBuffer());
@@ -162,6 +164,8 @@ final class Dispatcher {
 
     private Work admin(AdminReq request) {
         if (request.hasStep()) return Work.changingMetadata(Need.of(Permission.BACKUP), () -> step(request.getStep()));
+        if (request.getSerializedSize() > MAX_COMMAND_BYTES)
+            throw RequestException.invalid("an admin command may take at most %d bytes".formatted(MAX_COMMAND_BYTES));
         return Work.changingMetadata(AdminCommand.needOf(request.getWordsList()), () -> {
             CompletableFuture<Answer> answer = new CompletableFuture<>();
             admin.run(

@@ -8,45 +8,40 @@ import dev.rondel.server.service.Admission;
 import dev.rondel.server.service.Errors;
 import dev.rondel.server.service.RequestException;
 import dev.rondel.server.service.Service;
+import dev.rondel.server.service.shell.Answer;
 import dev.rondel.server.service.shell.ClientHandler;
 import dev.rondel.server.service.shell.Work;
-import io.netty.buffer.ByteBuf;
-import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
 import java.io.IOException;
 
 /** Turns one connection's frames into work. */
 final class PbHandler extends ClientHandler {
-    private static final int HEADER_BYTES = Integer.BYTES + 1;
-
     private final Gate gate;
-    private long bytesInDecoder;
+    private final FrameDecoder decoder;
 
-    PbHandler(Service service, Gate gate) {
+    PbHandler(Service service, Gate gate, FrameDecoder decoder) {
         super(service);
         this.gate = gate;
+        this.decoder = decoder;
     }
 
-    /** Goes ahead of the frame decoder, to charge what that holds of an incomplete frame. */
-    ChannelHandler byteCounter() {
-        return new ChannelInboundHandlerAdapter() {
-            @Override
-            public void channelRead(ChannelHandlerContext context, Object message) {
-                ByteBuf bytes = (ByteBuf) message;
-                if (isIgnoringInput()) {
-                    bytes.release();
-                    return;
-                }
-                bytesInDecoder += bytes.readableBytes();
-                context.fireChannelRead(bytes);
-                if (bytesInDecoder > 0 && gate.isStartingTls()) spokeOutOfTurn(context);
-                if (bytesInDecoder > Admission.SMALL_BYTES && gate.isShut())
-                    submitLast(PbAnswer.finalError(RequestException.forbidden(Security.LOG_IN_FIRST)));
-                if (!isIgnoringInput() && !tryHoldArriving(bytesInDecoder))
-                    submitLast(PbAnswer.finalError(Errors.overload()));
-            }
-        };
+    @Override
+    protected void checkArriving(ChannelHandlerContext context) {
+        if (!decoder.isMidFrame()) {
+            releaseArriving();
+        } else if (gate.isStartingTls()) {
+            spokeOutOfTurn(context);
+        } else if (decoder.heldBytes() > Admission.SMALL_BYTES && gate.isShut()) {
+            submitLast(RequestException.forbidden(Security.LOG_IN_FIRST));
+        } else if (!tryHoldArriving(decoder.heldBytes())) {
+            decoder.skipFrame();
+            submit(PbAnswer.error(Errors.overload()));
+        }
+    }
+
+    @Override
+    protected Answer lastAnswer(RequestException cause) {
+        return PbAnswer.finalError(cause);
     }
 
     @Override
@@ -57,7 +52,6 @@ final class PbHandler extends ClientHandler {
             return;
         }
         Frame frame = (Frame) message;
-        bytesInDecoder -= HEADER_BYTES + frame.body().size();
         releaseArriving();
         try {
             Decoding decoding = new Decoding(frame);
@@ -66,7 +60,7 @@ final class PbHandler extends ClientHandler {
         } catch (RequestException e) {
             submit(PbAnswer.error(e));
         } catch (IOException e) {
-            submitLast(PbAnswer.finalError(Errors.undecodable(String.valueOf(e.getMessage()))));
+            submitLast(Errors.undecodable(String.valueOf(e.getMessage())));
         }
     }
 
@@ -78,16 +72,15 @@ final class PbHandler extends ClientHandler {
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
         if (cause instanceof FrameLengthException bad) {
-            submitLast(PbAnswer.finalError(
+            submitLast(
                     bad.length() == 0
                             ? Errors.undecodable(String.valueOf(bad.getMessage()))
-                            : Errors.tooLarge(bad.length())));
+                            : Errors.tooLarge(bad.length()));
         } else super.exceptionCaught(context, cause);
     }
 
     @Override
     protected void dropArriving(ChannelHandlerContext context) {
-        if (context.pipeline().get(FrameDecoder.class) != null)
-            context.pipeline().remove(FrameDecoder.class);
+        decoder.skipFrame();
     }
 }

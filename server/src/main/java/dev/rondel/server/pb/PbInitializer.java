@@ -21,10 +21,10 @@ public final class PbInitializer extends ChannelInitializer<SocketChannel> {
 
     @Override
     protected void initChannel(SocketChannel channel) {
-        PbHandler handler = new PbHandler(service, new Gate(security, channel, new Dispatcher(service, admin)));
-        channel.pipeline()
-                .addLast(
-                        handler.byteCounter(), new FrameDecoder(service.limits().maxRequestBytes()), handler);
+        FrameDecoder decoder = new FrameDecoder(service.limits().maxRequestBytes());
+        PbHandler handler =
+                new PbHandler(service, new Gate(security, channel, new Dispatcher(service, admin)), decoder);
+        channel.pipeline().addLast(handler.intake(), decoder, handler);
         service.meter().pbConnected();
         channel.closeFuture().addListener(closed -> service.meter().pbDisconnected());
     }

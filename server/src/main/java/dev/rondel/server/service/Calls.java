@@ -17,6 +17,7 @@ import dev.rondel.vnode.Reply;
 import dev.rondel.vnode.StoredObject;
 import dev.rondel.vnode.WriteOptions;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -25,8 +26,10 @@ final class Calls {
     private final Loop loop;
     private final Database database;
     private final Stats stats;
+    private final Admission admission;
 
-    Calls(Loop loop, Database database, Stats stats) {
+    Calls(Loop loop, Database database, Stats stats, Admission admission) {
+        this.admission = admission;
         this.loop = loop;
         this.database = database;
         this.stats = stats;
@@ -34,13 +37,14 @@ final class Calls {
 
     CompletableFuture<StoredObject> get(Key key, ReadOptions options) {
         Pending<StoredObject> reply = new Pending<>(key, Access.GET, Kind.OBJECT);
-        database.get(key, options, reply);
+        new Loading<>(reply, (bytes, loaded) -> database.get(key, options.upTo(bytes), loaded)).start();
         return reply;
     }
 
     CompletableFuture<Page> fetch(Key key, Kind kind, Selection selection, ReadOptions options) {
         Pending<Page> reply = new Pending<>(key, Access.GET, kind);
-        database.fetch(key, kind, selection, options, reply);
+        new Loading<>(reply, (bytes, loaded) -> database.fetch(key, kind, selection, options.upTo(bytes), loaded))
+                .start();
         return reply;
     }
 
@@ -76,6 +80,40 @@ final class Calls {
         loop.execute(() ->
                 rest.next(Reply.of(page::complete, failure -> page.completeExceptionally(Errors.of(failure, key)))));
         return page;
+    }
+
+    /** A read that finds memory for a large value before any replica loads it, so that shedding it costs nothing. */
+    private final class Loading<T> implements Reply<T> {
+        private final Admission.Hold hold = admission.newHold();
+        private final Reply<T> reply;
+        private final BiConsumer<Integer, Reply<T>> readUpTo;
+
+        Loading(Reply<T> reply, BiConsumer<Integer, Reply<T>> readUpTo) {
+            this.reply = reply;
+            this.readUpTo = readUpTo;
+        }
+
+        void start() {
+            readUpTo.accept(admission.unaskedBytes(), this);
+        }
+
+        @Override
+        public void ok(T result) {
+            hold.release();
+            reply.ok(result);
+        }
+
+        @Override
+        public void failed(Failure failure) {
+            boolean needsMemory = failure.reason() == Failure.Reason.TOO_LARGE;
+            if (needsMemory && hold.tryResize(failure.got())) {
+                // With room to spare, as the value may grow meanwhile or be larger on another replica.
+                readUpTo.accept((int) Math.min(failure.got() * 5 / 4, ReadOptions.ANY_SIZE), this);
+                return;
+            }
+            hold.release();
+            reply.failed(needsMemory ? Failure.of(Failure.Reason.OVERLOAD) : failure);
+        }
     }
 
     private final class Pending<T> extends CompletableFuture<T> implements Reply<T> {

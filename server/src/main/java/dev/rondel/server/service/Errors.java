@@ -14,17 +14,24 @@ import java.util.stream.IntStream;
 
 /** Riak's errors. Applications match on them, so their wording is part of the interface. */
 public final class Errors {
+    static final String OVERLOAD = "overload";
+
     private static final int MOST_BYTES_SHOWN = 1024;
 
     private Errors() {}
 
     public static RequestException overload() {
-        return failed("overload");
+        return failed(OVERLOAD);
     }
 
     /** Riak has no term for this, and its clients take {@code overload} as a reason to try another node. */
     public static RequestException stopping() {
-        return new RequestException(Category.UNAVAILABLE, "overload", "the node is stopping");
+        return new RequestException(Category.UNAVAILABLE, OVERLOAD, "the node is stopping");
+    }
+
+    public static RequestException tooManyConnections(int limit) {
+        return new RequestException(
+                Category.UNAVAILABLE, OVERLOAD, "overload: this node takes at most %d connections".formatted(limit));
     }
 
     public static RequestException tooLarge(long bytes) {

@@ -1,6 +1,8 @@
 package dev.rondel.server.service;
 
+import com.sun.management.UnixOperatingSystemMXBean;
 import dev.rondel.config.NodeSettings;
+import java.lang.management.ManagementFactory;
 
 /**
  * What a node takes from its clients.
@@ -8,7 +10,8 @@ import dev.rondel.config.NodeSettings;
  * @param maxReplyBytes the largest data type sent in one piece
  * @param budgetBytes the memory for small requests in flight; large ones get as much again
  */
-public record Limits(int maxObjectBytes, int maxReplyBytes, int maxConcurrentRequests, long budgetBytes) {
+public record Limits(
+        int maxObjectBytes, int maxReplyBytes, int maxConcurrentRequests, long budgetBytes, int maxConnections) {
     /** For a key, and for the name of a bucket. */
     public static final int MAX_NAME_BYTES = 65_536;
 
@@ -23,13 +26,21 @@ public record Limits(int maxObjectBytes, int maxReplyBytes, int maxConcurrentReq
     /** A value is copied several times on its way to the log and the replicas. */
     private static final int HEAP_SHARE = 8;
 
-    /** However small the heap, the budget leaves room for others beside the largest object. */
+    /** About what a connection can hold that is charged to no request, most of it for TLS. */
+    private static final int CONNECTION_BYTES = 32 << 10;
+
     public static Limits of(NodeSettings settings) {
+        long heap = Runtime.getRuntime().maxMemory();
+        // A quarter of the open files are kept for the store and the links.
+        long files = ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
+                ? unix.getMaxFileDescriptorCount() / 4 * 3
+                : Long.MAX_VALUE;
         return new Limits(
                 settings.maxObjectBytes(),
                 settings.maxFetchBytes(),
                 settings.maxConcurrentRequests(),
-                Math.max(Runtime.getRuntime().maxMemory() / HEAP_SHARE, settings.maxObjectBytes() * 5L / 4));
+                heap / HEAP_SHARE,
+                (int) Math.min(heap / CONNECTION_BYTES, files));
     }
 
     /** The largest object with its key and metadata. */

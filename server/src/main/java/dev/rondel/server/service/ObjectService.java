@@ -23,6 +23,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Get, put and delete. */
 public final class ObjectService {
+    private static final int MAX_METADATA_BYTES = 1 << 20;
+
+    /** Each entry counts for this much more, so that empty ones are limited too. */
+    private static final int ENTRY_BYTES = 16;
+
     private static final StoredObject NOTHING = new StoredObject(null, List.of(), false);
 
     /** A put. With {@code asis} it does nothing if its vclock is the current one. */
@@ -138,6 +143,7 @@ public final class ObjectService {
     Content toStore(Content sent) {
         if (sent.value().length() > limits.maxObjectBytes())
             throw Errors.tooLarge(sent.value().length());
+        checkMetadata(sent);
         return new Content(
                 sent.value(),
                 sent.contentType(),
@@ -148,6 +154,20 @@ public final class ObjectService {
                 Indexes.normalize(sent.indexes()),
                 sent.deleted(),
                 loop.wallMicros());
+    }
+
+    private static void checkMetadata(Content sent) {
+        long bytes = lengthOf(sent.contentType()) + lengthOf(sent.charset()) + lengthOf(sent.contentEncoding());
+        for (Content.Pair pair : sent.userMeta()) bytes += ENTRY_BYTES + lengthOf(pair.key()) + lengthOf(pair.value());
+        for (Content.Link link : sent.links())
+            bytes += ENTRY_BYTES + lengthOf(link.bucket()) + lengthOf(link.key()) + lengthOf(link.tag());
+        if (bytes <= MAX_METADATA_BYTES) return;
+        throw RequestException.invalid("an object's metadata and links may take at most %d bytes; these take %d"
+                .formatted(MAX_METADATA_BYTES, bytes));
+    }
+
+    private static long lengthOf(@Nullable Bytes bytes) {
+        return bytes == null ? 0 : bytes.length();
     }
 
     private static Siblings siblings(StoredObject stored, BucketProps props) {

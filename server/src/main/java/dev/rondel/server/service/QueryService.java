@@ -4,6 +4,7 @@ import dev.rondel.config.BucketId;
 import dev.rondel.config.Quorum;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.MalformedException;
+import dev.rondel.ring.Cluster;
 import dev.rondel.vnode.Key;
 import dev.rondel.vnode.Reply;
 import dev.rondel.vnode.query.Coverage;
@@ -22,13 +23,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Listings, index queries and coverage plans. A timeout of zero means none. */
 public final class QueryService {
+    /** About what a query that has more to give keeps of each node's last step. */
+    private static final long STEP_BYTES = 192 << 10;
+
     private final Queries queries;
+    private final Cluster cluster;
+    private final Admission admission;
     private final PropertyService properties;
     private final ObjectService objects;
     private final LongAdder activeListings = new LongAdder();
     private final LongAdder activeIndexQueries = new LongAdder();
 
-    QueryService(Queries queries, PropertyService properties, ObjectService objects) {
+    QueryService(
+            Queries queries, Cluster cluster, PropertyService properties, ObjectService objects, Admission admission) {
+        this.cluster = cluster;
+        this.admission = admission;
         this.queries = queries;
         this.properties = properties;
         this.objects = objects;
@@ -94,6 +103,7 @@ public final class QueryService {
         private final BucketId bucket;
         private final Listing listing;
         private final LongAdder active;
+        private final Admission.Hold hold = admission.newHold();
         private boolean isActive;
 
         Results(Search search, Window window, LongAdder active) {
@@ -109,6 +119,10 @@ public final class QueryService {
             CompletableFuture<Hits> batch = new CompletableFuture<>();
             listing.next(completing(batch, bucket));
             return batch.thenApply(found -> {
+                boolean keepsSteps = isActive && !found.isLast();
+                if (keepsSteps
+                        && !hold.tryResize(
+                                STEP_BYTES * cluster.state().members().size())) throw Errors.overload();
                 Bytes continuation = found.continuation();
                 return new Part<>(
                         found.hits(), found.isLast(), continuation == null ? null : IndexQuery.asText(continuation));
@@ -119,6 +133,7 @@ public final class QueryService {
         public void close() {
             if (isActive) active.decrement();
             isActive = false;
+            hold.release();
             listing.abandon();
         }
     }

@@ -61,6 +61,10 @@ public final class RequestException extends RuntimeException {
         });
     }
 
+    public boolean isOverload() {
+        return Errors.OVERLOAD.equals(getMessage());
+    }
+
     public Category category() {
         return category;
     }

@@ -39,6 +39,7 @@ public final class Service {
     private final Stats meter;
     private final List<Supplier<Map<String, Long>>> gauges = new ArrayList<>();
     private final Admission admission;
+    private final Turnstile turnstile;
     private final PropertyService properties;
     private final ObjectService objects;
     private final DataTypeService dataTypes;
@@ -52,12 +53,13 @@ public final class Service {
         this.limits = limits;
         this.meter = new Stats(loop, database.counts());
         this.admission = new Admission(limits);
+        this.turnstile = new Turnstile(loop);
         this.properties = new PropertyService(cluster);
-        Calls calls = new Calls(loop, database, meter);
+        Calls calls = new Calls(loop, database, meter, admission);
         VersionedKeys versioned = new VersionedKeys(loop, transactions, calls);
         this.objects = new ObjectService(loop, calls, versioned, properties, meter, limits);
         this.dataTypes = new DataTypeService(calls, versioned, properties, admission, limits);
-        this.queries = new QueryService(database.queries(), properties, objects);
+        this.queries = new QueryService(database.queries(), cluster, properties, objects, admission);
         this.transactions = new TransactionService(transactions, calls, properties, objects);
     }
 
@@ -83,6 +85,10 @@ public final class Service {
 
     public Admission admission() {
         return admission;
+    }
+
+    public Turnstile turnstile() {
+        return turnstile;
     }
 
     /** Where the front ends record what they do. */

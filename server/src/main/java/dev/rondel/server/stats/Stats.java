@@ -44,6 +44,7 @@ public final class Stats {
     private final Map<Kind, LongAdder> puts = countersByKind("node_puts");
     private final LongAdder pbConnects = counter("pbc_connects");
     private final LongAdder shed = counter("requests_shed");
+    private final LongAdder stalls = counter("stalled_connections_closed");
     private final LongAdder failed = counter("requests_failed");
     private final Distribution getMicros = new Distribution("node_get_fsm_time");
     private final Distribution putMicros = new Distribution("node_put_fsm_time");
@@ -72,6 +73,10 @@ public final class Stats {
 
     public void requestShed() {
         shed.increment();
+    }
+
+    public void stallClosed() {
+        stalls.increment();
     }
 
     /** For a request that was sound, but that the cluster could not serve. */

@@ -91,7 +91,7 @@ class PbConnectionTest extends PbFixture {
 
     @Test
     void shedsRequestsPastTheLimitButAnswersPings() throws IOException {
-        restartWith(new Limits(MIB, MIB, 2, MIB));
+        restartWith(new Limits(MIB, MIB, 2, MIB, 100));
         node.run(() -> node.database().holdPrefix = "k");
         client.send(9, get("k1"));
         client.send(9, get("k2"));
@@ -109,7 +109,7 @@ class PbConnectionTest extends PbFixture {
 
     @Test
     void largeRequestsPastTheBudgetAreShedAndSmallOnesAreNot() throws IOException {
-        restartWith(new Limits(8 * MIB, MIB, 100, MIB));
+        restartWith(new Limits(8 * MIB, MIB, 100, MIB, 100));
         node.run(() -> node.database().holdPrefix = "held");
         client.send(11, put("held", new byte[2 * MIB]));
         node.until(() -> node.database().heldCalls() == 1);
@@ -147,7 +147,7 @@ class PbConnectionTest extends PbFixture {
 
     @Test
     void refusesLargerObjectsInAWayThatTheClientCanRead() throws IOException {
-        restartWith(new Limits(MIB, MIB, 100, 100 * MIB));
+        restartWith(new Limits(MIB, MIB, 100, 100 * MIB, 100));
         assertThat(errorOf(() -> client.call(11, put("k", new byte[MIB + 1]), RpbPutResp.parser())))
                 .isEqualTo("{too_large,1048577}");
         RpbPutReq huge = put("k", new byte[20 * MIB]);

@@ -214,7 +214,7 @@ class PbDataTypesTest extends PbFixture {
 
     @Test
     void namesThePagedCallPastTheLimitOfOneFrame() throws IOException {
-        restartWith(new Limits(1 << 20, 3 << 20, 100, 1 << 28));
+        restartWith(new Limits(1 << 20, 3 << 20, 100, 1 << 28, 100));
         for (int i = 0; i < 2; i++) client.update(SET + adds(i * 8000, (i + 1) * 8000));
         assertThat(client.fetch(SET).getValue().getSetValueList())
                 .hasSize(16_000)

@@ -192,7 +192,7 @@ class PbQueriesTest extends PbFixture {
     @Test
     void aResultTooLargeForOneFrameNamesTheWayOut() throws IOException {
         Limits usual = Served.USUAL;
-        restartWith(new Limits(usual.maxObjectBytes(), 10, usual.maxConcurrentRequests(), usual.budgetBytes()));
+        restartWith(new Limits(usual.maxObjectBytes(), 10, usual.maxConcurrentRequests(), usual.budgetBytes(), 100));
         storePeople();
         assertThat(errorOf(() -> index(ALL))).endsWith("ask for a stream, or for pages with max_results");
         assertThat(node.stat("index_fsm_active")).isZero();

@@ -16,6 +16,7 @@ import dev.rondel.server.http.HttpInitializer;
 import dev.rondel.server.monitor.Monitor;
 import dev.rondel.server.pb.PbInitializer;
 import dev.rondel.server.security.Security;
+import dev.rondel.server.service.shell.Clients;
 import dev.rondel.storage.MemoryStore;
 import dev.rondel.storage.StoreStatistics;
 import dev.rondel.txn.Transactions;
@@ -43,6 +44,7 @@ public final class Served implements AutoCloseable {
     private final MemoryStore store = new MemoryStore();
     private final WatchedDatabase database;
     private final Service service;
+    private final Clients clients;
     private final InetSocketAddress pb;
     private final InetSocketAddress http;
 
@@ -53,6 +55,7 @@ public final class Served implements AutoCloseable {
         Transactions transactions = onLoop(() -> new TransactionLayer(data.site()));
         database = onLoop(() -> new WatchedDatabase(data));
         service = onLoop(() -> new Service(loop, cluster, database, transactions, limits));
+        clients = new Clients(service);
         Map<Bytes, PropOverrides> types = new TreeMap<>(Map.of(Bytes.utf8("plain"), PropOverrides.NONE));
         for (DataType type : DataType.values())
             types.put(Bytes.utf8(type.word() + "s"), PropOverrides.of(Map.of("datatype", type.word())));
@@ -84,9 +87,8 @@ public final class Served implements AutoCloseable {
     private InetSocketAddress listen(ChannelHandler initializer) {
         try {
             InetSocketAddress anyPort = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-            return (InetSocketAddress)
-                    loop.listen(anyPort, channel -> channel.pipeline().addLast(initializer))
-                            .localAddress();
+            return (InetSocketAddress) loop.listen(anyPort, channel -> clients.accept(channel, initializer))
+                    .localAddress();
         } catch (IOException e) {
             throw new AssertionError(e);
         }

@@ -53,13 +53,13 @@ public final class WatchedDatabase implements Database {
 
     @Override
     public void get(Key key, ReadOptions options, Reply<StoredObject> reply) {
-        lastRead = options;
+        lastRead = options.upTo(ReadOptions.ANY_SIZE);
         pass(key, readFailure, reply, () -> real.get(key, options, reply));
     }
 
     @Override
     public void fetch(Key key, Kind kind, Selection selection, ReadOptions options, Reply<Page> reply) {
-        lastRead = options;
+        lastRead = options.upTo(ReadOptions.ANY_SIZE);
         pass(key, readFailure, reply, () -> real.fetch(key, kind, selection, options, watching(reply)));
     }
 

@@ -25,6 +25,9 @@ final class Parts {
     final Replica replica;
     final Timers timers;
 
+    /** The bytes of the answers that unfinished rounds hold. */
+    long heldByRounds;
+
     private final Calls<Replica> calls;
     private final Map<NodeId, List<Ask.Ending>> unannounced = new LinkedHashMap<>();
     private ClusterState retentionAt;

@@ -62,6 +62,13 @@ final class Read extends Round<List<Ask.Found>> {
     }
 
     @Override
+    long bytesOf(List<Ask.Found> answer) {
+        return answer.stream()
+                .mapToLong(found -> found.version().value().length())
+                .sum();
+    }
+
+    @Override
     void done() {
         Map<Bytes, Version> versions = new HashMap<>();
         long highest = at;

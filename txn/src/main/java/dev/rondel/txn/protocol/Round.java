@@ -26,6 +26,9 @@ abstract class Round<R> {
     /** For how long replicas that refuse, as they do while starting, are asked again. */
     private static final long GRACE_MILLIS = 500;
 
+    /** The values that all of a node's rounds may hold while they wait for further answers. */
+    private static final long MAX_HELD_BYTES = 96 << 20;
+
     /** Whom to ask at first. */
     enum Reach {
         ALL,
@@ -46,6 +49,7 @@ abstract class Round<R> {
     private final Consumer<Failure> onFailure;
     private final List<NodeId> asked = new ArrayList<>();
     private final List<NodeId> failed = new ArrayList<>(0);
+    private long heldBytes;
     private int attempt;
     private boolean isLate;
     private boolean isOver;
@@ -73,6 +77,11 @@ abstract class Round<R> {
         return true;
     }
 
+    /** The size of the values in an answer. A round that gives any may fail as overload, so it must only read. */
+    long bytesOf(R answer) {
+        return 0;
+    }
+
     /** Why the groups cannot be asked, or null if they can. */
     static @Nullable Failure unreachable(Parts parts, List<Group> groups) {
         ClusterState state = parts.state();
@@ -92,6 +101,7 @@ abstract class Round<R> {
         attempt++;
         state = parts.state();
         answers.clear();
+        hold(0);
         asked.clear();
         failed.clear();
         isLate = false;
@@ -162,6 +172,7 @@ abstract class Round<R> {
         if (isOver || !isQuorum(groups, answers::containsKey)) return;
         if (answers.size() + failed.size() < asked.size() && !isDecisive()) return;
         isOver = true;
+        hold(0);
         done();
     }
 
@@ -190,7 +201,22 @@ abstract class Round<R> {
 
     private void fail(Failure failure) {
         isOver = true;
+        hold(0);
         onFailure.accept(failure);
+    }
+
+    private void hold(long bytes) {
+        parts.heldByRounds += bytes - heldBytes;
+        heldBytes = bytes;
+    }
+
+    private void holdOrShed(R answer) {
+        long bytes = bytesOf(answer);
+        if (bytes > 0 && parts.heldByRounds - heldBytes > MAX_HELD_BYTES) {
+            attempt++;
+            answers.clear();
+            fail(Failure.of(Failure.Reason.OVERLOAD));
+        } else hold(heldBytes + bytes);
     }
 
     private final class Answer implements Calls.Impatient<R> {
@@ -206,6 +232,7 @@ abstract class Round<R> {
             if (ofAttempt != attempt) return;
             answers.put(node, answer);
             advance();
+            if (!isOver) holdOrShed(answer);
         }
 
         @Override

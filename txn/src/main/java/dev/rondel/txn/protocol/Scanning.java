@@ -114,6 +114,13 @@ final class Scanning {
         }
         new Round<Stretch>(parts, Group.ofAll(prefixes), Round.Reach.QUORUM, deadline, reply::failed) {
             @Override
+            long bytesOf(Stretch answer) {
+                return answer.items().stream()
+                        .mapToLong(item -> item.version().value().length())
+                        .sum();
+            }
+
+            @Override
             void check() {
                 if (isLatest()) parts.retention().checkKept(scan.bucket(), props, range.until());
                 else if (range.since() < parts.retention().keptFrom(props))

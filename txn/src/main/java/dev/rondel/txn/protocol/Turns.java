@@ -3,6 +3,7 @@ package dev.rondel.txn.protocol;
 import static java.util.Objects.requireNonNull;
 
 import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.vnode.Failure;
 import dev.rondel.vnode.Reply;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -13,6 +14,9 @@ import java.util.function.Consumer;
 
 /** Lets the writes of one key through one at a time, in the order they came. */
 final class Turns {
+    /** About a second of commits. One hot key must not take all the requests that a node admits. */
+    private static final int MAX_WAITING = 256;
+
     private final Executor loop;
     /** A key is here while one of its writes is running. */
     private final Map<Bytes, Deque<Runnable>> queues = new HashMap<>();
@@ -33,7 +37,8 @@ final class Turns {
                 }));
         Deque<Runnable> queue = queues.putIfAbsent(key, new ArrayDeque<>(0));
         if (queue == null) run.run();
-        else queue.add(run);
+        else if (queue.size() < MAX_WAITING) queue.add(run);
+        else loop.execute(() -> reply.failed(Failure.of(Failure.Reason.OVERLOAD)));
     }
 
     private void pass(Bytes key) {

@@ -64,7 +64,8 @@ public final class Blobs {
                 false,
                 asked.sloppy(),
                 asked.timeoutMillis(),
-                asked.atLeast());
+                asked.atLeast(),
+                asked.maxBytes());
         Reply<List<Read.Answer>> read = Reply.of(
                 answers -> {
                     StoredObject blob = join(answers);

@@ -218,7 +218,7 @@ final class Read {
                 .call(
                         node,
                         id.partition(),
-                        new Request.Probe(id.key(), knownHash, false),
+                        new Request.Probe(id.key(), knownHash, false, options.maxBytes()),
                         deadline,
                         new Calls.Impatient<>() {
                             private boolean isOverdue;
@@ -247,6 +247,10 @@ final class Read {
 
                             @Override
                             public void failed(Failure failure) {
+                                if (failure.reason() == Failure.Reason.TOO_LARGE && !done) {
+                                    done = true;
+                                    reply.failed(failure);
+                                }
                                 failed++;
                                 if (!site.cluster().isReachable(node)) unreachable++;
                                 settle();

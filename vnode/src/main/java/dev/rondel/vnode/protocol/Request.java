@@ -9,6 +9,7 @@ import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.codec.Encoder;
 import dev.rondel.crdt.codec.MalformedException;
 import dev.rondel.ring.NodeId;
+import dev.rondel.vnode.ReadOptions;
 import dev.rondel.vnode.Reply;
 import dev.rondel.vnode.WriteOptions;
 import dev.rondel.vnode.call.Codec;
@@ -113,14 +114,18 @@ sealed interface Request<R> extends Question<Vnode, R> {
         }
     }
 
-    /** Send your copy, unless it has this hash. For repair, it comes without its rows. */
-    record Probe(Bytes key, long knownHash, boolean isRepair) implements Request<Optional<Copy>> {
+    /** Send your copy, unless it has this hash or is too large. For repair, it comes without its rows. */
+    record Probe(Bytes key, long knownHash, boolean isRepair, int maxBytes) implements Request<Optional<Copy>> {
         /** No value has this hash, as theirs are odd, nor has an absent one. */
         static final long UNKNOWN = 2;
 
+        Probe(Bytes key, long knownHash, boolean isRepair) {
+            this(key, knownHash, isRepair, ReadOptions.ANY_SIZE);
+        }
+
         @Override
         public void encode(Encoder out) {
-            out.u8(3).bytes(key).fixed64(knownHash).bool(isRepair);
+            out.u8(3).bytes(key).fixed64(knownHash).bool(isRepair).varint(maxBytes);
         }
 
         @Override
@@ -313,7 +318,7 @@ sealed interface Request<R> extends Question<Vnode, R> {
             }
             case 1 -> new Replicate(in.bytes(), in.fixed64(), in.varint(), in.list(NodeId::decode), in.bytes());
             case 2 -> new Flush(in.bytes());
-            case 3 -> new Probe(in.bytes(), in.fixed64(), in.bool());
+            case 3 -> new Probe(in.bytes(), in.fixed64(), in.bool(), in.smallVarint());
             case 4 -> new Offer(in.bytes(), NodeId.decode(in), in.bool(), Copy.decode(in));
             case 5 -> new Want(in.bytes(), CausalContext.decode(in), in.fixed64());
             case 6 -> new Export(in.bytes(), in.fixed64());

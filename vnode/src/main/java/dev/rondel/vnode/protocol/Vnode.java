@@ -9,6 +9,7 @@ import dev.rondel.crdt.rows.RawRow;
 import dev.rondel.storage.Batch;
 import dev.rondel.vnode.Counts;
 import dev.rondel.vnode.Failure;
+import dev.rondel.vnode.ReadOptions;
 import dev.rondel.vnode.Reply;
 import dev.rondel.vnode.call.Done;
 import dev.rondel.vnode.local.Copy;
@@ -89,6 +90,11 @@ final class Vnode {
         serve(
                 request.key(),
                 id -> {
+                    int bytes = request.maxBytes() == ReadOptions.ANY_SIZE
+                            ? 0
+                            : site.store().size(partition, request.key());
+                    if (bytes > request.maxBytes())
+                        throw new FailedException(Failure.of(Failure.Reason.TOO_LARGE, request.maxBytes(), bytes));
                     Copy copy = values.openUndamaged(id).copy();
                     return Optional.of(request.isRepair() ? copy.withoutRows() : copy);
                 },

@@ -67,12 +67,13 @@ public final class HashedValues {
     public Runnable fetch(ValueId parent, Kind kind, Selection selection, ReadOptions options, Reply<Page> reply) {
         checkKind(parent, kind);
         return new HashedFetch(
-                        sharding,
-                        parent,
-                        Tokens.opened(selection),
-                        options,
-                        ShardContexts.ofToken(options.atLeast()),
-                        reply)::start;
+                sharding,
+                parent,
+                Tokens.opened(selection),
+                // Shards are stored by reference, and read in batches.
+                options.upTo(ReadOptions.ANY_SIZE),
+                ShardContexts.ofToken(options.atLeast()),
+                reply)::start;
     }
 
     public Runnable update(

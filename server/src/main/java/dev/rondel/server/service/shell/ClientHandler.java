@@ -7,9 +7,12 @@ import dev.rondel.server.service.Admission;
 import dev.rondel.server.service.Errors;
 import dev.rondel.server.service.RequestException;
 import dev.rondel.server.service.Service;
+import dev.rondel.server.service.Turnstile;
 import dev.rondel.server.service.shell.Answer.Progress;
 import dev.rondel.server.service.shell.Work.Effect;
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
@@ -20,10 +23,11 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -41,35 +45,80 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
     private static final int FIRST_WINDOW = 4;
     private static final int WIDEST_WINDOW = 256;
     private static final int READ_AHEAD_BYTES = 4 << 20;
-    private static final int STALL_SECONDS = 60;
+
+    /** About the most that the replies to one window should take. */
+    private static final int WINDOW_BYTES = 1 << 20;
+
+    /** About what the smallest request takes while it waits. */
+    private static final int CALL_BYTES = 512;
+
+    /** Less than this does not count as progress, or a trickle could keep any amount of memory. */
+    private static final int PROGRESS_BYTES = 1024;
+
+    /** How long a connection is left alone after a refusal, so that one who retries at once cannot take the loop. */
+    private static final long REST_MILLIS = 50;
 
     private final Service service;
+    private final Turnstile turnstile;
     private final Admission.Hold arriving;
     private final Deque<Call> waiting = new ArrayDeque<>();
     private final Deque<Call> started = new ArrayDeque<>();
+
+    /** Answered, and charged until the socket has taken the answer. */
+    private final Deque<Admission.Hold> written = new ArrayDeque<>();
+
+    private final Turnstile.Waiter waiter = this::reachedFront;
     private final Runnable turn = this::takeTurn;
     private final Runnable flush = this::flushNow;
     private final Runnable wake = this::requestTurn;
     private final CompletableFuture<@Nullable Void> lastAnswerSent = new CompletableFuture<>();
     private @Nullable ChannelHandlerContext context;
-    private @Nullable Future<?> stallCheck;
 
     /** How many requests may be started and unanswered. It narrows when replies turn out to be large. */
     private int window = FIRST_WINDOW;
 
     private long unansweredBytes;
+    private int writtenSinceFlush;
+    private int flushesPending;
+    private int startsGranted;
+    private int bytesSinceProgress;
+    private int stalledSweeps;
+    private int recentStarts;
+    private long usualRequestBytes = CALL_BYTES;
+    private boolean isBacklogged;
+    private boolean isInLine;
+    private boolean isResting;
     private boolean turnRequested;
     private boolean flushRequested;
     private boolean midRequest;
     private boolean arrivingBeforeDrain;
-    private boolean progressed;
     private boolean inputEnded;
     private boolean ignoringInput;
     private boolean ended;
 
     protected ClientHandler(Service service) {
         this.service = service;
-        this.arriving = service.admission().newHold();
+        this.turnstile = service.turnstile();
+        this.arriving = service.admission().newArrivalHold();
+    }
+
+    /** Goes ahead of the decoder, to charge what is held of an incomplete request after each read. */
+    public final ChannelHandler intake() {
+        return new ChannelInboundHandlerAdapter() {
+            @Override
+            public void channelRead(ChannelHandlerContext intake, Object message) {
+                ByteBuf bytes = (ByteBuf) message;
+                if (ignoringInput) {
+                    bytes.release();
+                    return;
+                }
+                bytesSinceProgress += bytes.readableBytes();
+                if (bytesSinceProgress >= PROGRESS_BYTES) progressed();
+                intake.fireChannelRead(bytes);
+                if (ignoringInput) dropArriving(context());
+                else checkArriving(context());
+            }
+        };
     }
 
     /**
@@ -80,16 +129,23 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
      */
     protected final void submit(Work work, long bytes, Function<RequestException, Answer> refusal) {
         if (ignoringInput) return;
-        Call call = new Call(work, bytes, refusal);
-        boolean mayShed = work.isOnKey() || bytes > Admission.SMALL_BYTES;
-        if (isTooLate(work))
-            call = new Call(Work.answering(Need.NOTHING, refusal.apply(Errors.stopping())), 0, refusal);
-        else if (!call.hold.tryResize(bytes) && mayShed)
-            call = new Call(Work.answering(Need.NOTHING, call.shed()), 0, refusal);
+        Call call = new Call(work, CALL_BYTES + bytes, refusal);
+        if (isTooLate(work)) {
+            call.refuseUnstarted(refusal.apply(Errors.stopping()));
+        } else if (!call.hold.tryResize(call.requestBytes)) {
+            if (service.admission().isOverdrawn() && !waiting.isEmpty()) {
+                call.refuseUnstarted(shed(this::lastAnswer));
+                ignoreInput();
+            } else if (work.isOnKey() || bytes > Admission.SMALL_BYTES) {
+                call.refuseUnstarted(shed(refusal));
+                rest();
+            } else call.hold.resize(call.requestBytes);
+        }
         // An interim answer comes while its request is still arriving.
         if (!midRequest) arrivingBeforeDrain = false;
         waiting.add(call);
-        unansweredBytes += call.requestBytes;
+        noteBacklog();
+        usualRequestBytes += (Math.min(bytes, Admission.SMALL_BYTES) - usualRequestBytes) / 8;
         if (isBackedUp()) context().channel().config().setAutoRead(false);
         requestTurn();
     }
@@ -119,6 +175,10 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
         ignoreInput();
     }
 
+    protected final void submitLast(RequestException cause) {
+        submitLast(lastAnswer(cause));
+    }
+
     protected final boolean isIgnoringInput() {
         return ignoringInput;
     }
@@ -126,26 +186,29 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
     /** Says that a request has begun, though none of its body has come. */
     protected final void beginArriving() {
         midRequest = true;
-        progressed = true;
     }
 
-    /** Says how much of an incomplete request is held. Returns false if there is no room for it. */
+    /** Says how much of an incomplete request is held. Returns false if there is no room, and it must be dropped. */
     protected final boolean tryHoldArriving(long bytes) {
-        midRequest = bytes > 0;
-        progressed = true;
-        if (bytes <= Admission.SMALL_BYTES) arriving.resize(bytes);
-        else if (!arriving.tryResize(bytes)) {
-            service.meter().requestShed();
-            return false;
-        }
-        return true;
+        midRequest = true;
+        if (arriving.tryResize(bytes)) return true;
+        arriving.release();
+        service.meter().requestShed();
+        return false;
     }
 
     /** Says that the request which was arriving is now whole. */
     protected final void releaseArriving() {
+        if (midRequest) progressed();
         midRequest = false;
         arriving.release();
     }
+
+    /** Called after each read, to {@linkplain #tryHoldArriving hold} or {@linkplain #releaseArriving release}. */
+    protected abstract void checkArriving(ChannelHandlerContext context);
+
+    /** The refusal as a {@linkplain Progress#FINAL final} answer. */
+    protected abstract Answer lastAnswer(RequestException cause);
 
     /** Frees what has arrived of an incomplete request. */
     protected abstract void dropArriving(ChannelHandlerContext context);
@@ -156,14 +219,18 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
         added.channel().config().setOption(ChannelOption.TCP_NODELAY, true);
         added.channel().config().setOption(ChannelOption.SO_KEEPALIVE, true);
         added.channel().config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
-        stallCheck = added.executor()
-                .scheduleWithFixedDelay(this::closeIfStalled, STALL_SECONDS, STALL_SECONDS, TimeUnit.SECONDS);
+        added.channel().config().setRecvByteBufAllocator(new ReadSizes(this::readBytes));
+    }
+
+    /** A long request cannot swell into many, so it may be read in ever larger steps. */
+    private int readBytes() {
+        return (int) Math.max(
+                service.admission().readBytes(usualRequestBytes), Math.min(arriving.bytes(), Admission.SMALL_BYTES));
     }
 
     @Override
     public void handlerRemoved(ChannelHandlerContext removed) {
-        requireNonNull(stallCheck).cancel(false);
-        end();
+        abandon();
         lastAnswerSent.complete(null);
     }
 
@@ -200,6 +267,7 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
     }
 
     private void takeTurn() {
+        turnRequested = true;
         boolean wrote = false;
         try {
             do {
@@ -211,6 +279,7 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
         } finally {
             turnRequested = false;
         }
+        noteBacklog();
         if (wrote) requestFlush();
         if (ended) return;
         boolean allAnswered = waiting.isEmpty() && started.isEmpty();
@@ -227,14 +296,32 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
 
     private void flushNow() {
         flushRequested = false;
-        context().flush();
+        int answers = writtenSinceFlush;
+        writtenSinceFlush = 0;
+        flushesPending++;
+        context().writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(flushed -> {
+            flushesPending--;
+            progressed();
+            for (int i = 0; i < answers && !written.isEmpty(); i++)
+                written.remove().release();
+        });
     }
 
     /** Whether to leave further requests in the socket, which slows the client down rather than shed its load. */
     private boolean isBackedUp() {
-        return waiting.size() >= WIDEST_WINDOW
+        // Reading resumes only when there is room for several requests, as each change costs a system call.
+        boolean isReading = context().channel().config().isAutoRead();
+        return isResting
+                || waiting.size() >= WIDEST_WINDOW
                 || unansweredBytes > READ_AHEAD_BYTES
-                || (!waiting.isEmpty() && !context().channel().isWritable());
+                || (!waiting.isEmpty() && !context().channel().isWritable())
+                || waiting.size() >= service.admission().readAhead() / (isReading ? 1 : 2);
+    }
+
+    private void noteBacklog() {
+        if (isBacklogged == !waiting.isEmpty()) return;
+        isBacklogged = !isBacklogged;
+        service.admission().countBacklogged(isBacklogged ? 1 : -1);
     }
 
     private boolean writeAnswers() {
@@ -244,7 +331,6 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
             if (answer == null) break;
             Progress progress = answer.write(context(), wake);
             wrote = true;
-            progressed = true;
             if (progress == Progress.WAITING) break;
             if (progress != Progress.MORE) retire(started.removeFirst());
             if (progress == Progress.FINAL) hangUp();
@@ -254,7 +340,8 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
 
     private void retire(Call call) {
         unansweredBytes -= call.requestBytes;
-        call.hold.release();
+        written.add(call.hold);
+        writtenSinceFlush++;
     }
 
     private boolean startRequests() {
@@ -272,7 +359,57 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
         for (Call earlier : started) {
             if (earlier.answer == null && next.mustFollow(earlier.work)) return false;
         }
-        return context().channel().isWritable();
+        return context().channel().isWritable() && (!next.isOnKey() || takeTurnstile());
+    }
+
+    private boolean takeTurnstile() {
+        if (isResting) return false;
+        if (startsGranted > 0) {
+            startsGranted--;
+            return true;
+        }
+        if (turnstile.isOpen()) return true;
+        if (!isInLine) turnstile.join(waiter);
+        isInLine = true;
+        return false;
+    }
+
+    private void reachedFront(Turnstile.Verdict verdict) {
+        isInLine = false;
+        if (ended) return;
+        if (verdict == Turnstile.Verdict.REFUSE_ALL) refuseWaiting(waiting.size());
+        if (verdict == Turnstile.Verdict.THIN_OUT) {
+            int refusals = Math.min(recentStarts / Turnstile.STARTS_PER_REFUSAL, waiting.size() / 2);
+            recentStarts -= refusals * Turnstile.STARTS_PER_REFUSAL;
+            refuseWaiting(refusals);
+        }
+        startsGranted = Turnstile.STARTS_PER_TURN;
+        takeTurn();
+        recentStarts = Math.min(recentStarts + Turnstile.STARTS_PER_TURN - startsGranted, Turnstile.STARTS_PER_TURN);
+        startsGranted = 0;
+    }
+
+    private void refuseWaiting(int count) {
+        Iterator<Call> calls = waiting.iterator();
+        for (int left = count; left > 0 && calls.hasNext(); left--) {
+            Call call = calls.next();
+            if (call.work.isOnKey()) call.refuseUnstarted(shed(call.refusal));
+        }
+    }
+
+    private Answer shed(Function<RequestException, Answer> refusal) {
+        service.meter().requestShed();
+        return refusal.apply(Errors.overload());
+    }
+
+    private void rest() {
+        if (isResting || ended) return;
+        isResting = true;
+        Runnable resume = () -> {
+            isResting = false;
+            requestTurn();
+        };
+        context().executor().schedule(resume, REST_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     /** Closing with input unread would reset the connection, and the client might never see its last answer. */
@@ -295,11 +432,38 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
                 .addListener(written -> context().close());
     }
 
-    private void closeIfStalled() {
+    private void progressed() {
+        bytesSinceProgress = 0;
+        stalledSweeps = 0;
+    }
+
+    /** Tells at how many calls in a row the node has been waiting in vain for the client to send, read or hang up. */
+    final int sweep() {
         boolean owesInput = midRequest && context().channel().config().isAutoRead();
-        if (!progressed && (ended || owesInput || !context().channel().isWritable()))
-            context().close();
-        progressed = false;
+        stalledSweeps = ended || owesInput || flushesPending > 0 ? stalledSweeps + 1 : 0;
+        return stalledSweeps;
+    }
+
+    /** The memory charged to this connection. */
+    final long heldBytes() {
+        return arriving.bytes()
+                + Stream.concat(
+                                written.stream(),
+                                Stream.concat(waiting.stream(), started.stream())
+                                        .map(call -> call.hold))
+                        .mapToLong(Admission.Hold::bytes)
+                        .sum();
+    }
+
+    /** Closes the connection, and frees at once what it held. */
+    final void cutOff() {
+        abandon();
+        context().close();
+    }
+
+    private void abandon() {
+        end();
+        while (!written.isEmpty()) written.remove().release();
     }
 
     protected final void ignoreInput() {
@@ -316,14 +480,16 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
         for (Call call : started) call.discardIfAnswered();
         waiting.clear();
         started.clear();
+        noteBacklog();
     }
 
     /** A request from its arrival until its answer is written. */
     private final class Call {
-        final Work work;
-        final long requestBytes;
         final Function<RequestException, Answer> refusal;
         final Admission.Hold hold = service.admission().newHold();
+        Work work;
+        long requestBytes;
+        long ticket;
 
         @Nullable
         Answer answer;
@@ -332,18 +498,23 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
             this.requestBytes = requestBytes;
             this.work = work;
             this.refusal = refusal;
+            unansweredBytes += requestBytes;
         }
 
-        Answer shed() {
-            service.meter().requestShed();
-            return refusal.apply(Errors.overload());
+        /** Lets go of the request, and keeps only its place in the order of answers. */
+        void refuseUnstarted(Answer refused) {
+            work = Work.answering(Need.NOTHING, refused);
+            unansweredBytes -= requestBytes - CALL_BYTES;
+            requestBytes = CALL_BYTES;
+            hold.resize(CALL_BYTES);
         }
 
         void start() {
             if (work.isOnKey() && !service.admission().tryStart()) {
-                answer = shed();
-                return;
+                refuseUnstarted(shed(refusal));
+                rest();
             }
+            if (work.isOnKey()) ticket = turnstile.enter();
             try {
                 work.task().get().whenComplete(this::finish);
             } catch (RuntimeException e) {
@@ -352,22 +523,29 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
         }
 
         private Answer refuse(RequestException cause) {
-            if (cause.category() == RequestException.Category.UNAVAILABLE)
+            if (cause.isOverload()) {
+                service.meter().requestShed();
+                rest();
+            } else if (cause.category() == RequestException.Category.UNAVAILABLE)
                 service.meter().requestFailed();
             return refusal.apply(cause);
         }
 
         private void finish(@Nullable Answer result, @Nullable Throwable failure) {
-            if (work.isOnKey()) service.admission().finish();
+            if (work.isOnKey()) {
+                service.admission().finish();
+                turnstile.leave(ticket);
+            }
             Answer given = result != null ? result : refuse(RequestException.of(requireNonNull(failure)));
-            window = given.bytes() > Admission.SMALL_BYTES ? FIRST_WINDOW : Math.min(window + 1, WIDEST_WINDOW);
+            long fitting = Math.min(WINDOW_BYTES / (given.bytes() + 1), WIDEST_WINDOW);
+            window = (int) Math.max(FIRST_WINDOW, Math.min(window + 1, fitting));
             // A reply counts half, as the budget allows for the copies that a request leads to.
             long charge = requestBytes + given.bytes() / 2;
             // The reply to a write is never dropped, as "overload" tells the client that nothing was done.
             if (work.effect() != Effect.READS_KEY) hold.resize(charge);
             else if (!hold.tryResize(charge)) {
                 given.discard();
-                given = shed();
+                given = refuse(Errors.overload());
             }
             answer = given;
             if (ended) discardIfAnswered();
