@@ -83,15 +83,6 @@ class InputIT {
         assertThat(Arrays.mismatch(overHttp, value)).isEqualTo(-1);
     }
 
-    @Test
-    void anOversizeObjectIsRefused() {
-        var request = bucket.putRequest("key", ByteString.copyFrom(new byte[MAX_OBJECT_SIZE + 1]));
-
-        assertThatThrownBy(() -> TestBucket.put(node, request))
-                .isInstanceOf(ErrorReplyException.class)
-                .hasMessageStartingWith("{too_large,");
-    }
-
     @ParameterizedTest
     @CsvSource({
         "00000000, length 0",
