@@ -42,12 +42,20 @@ final class Treap<V> {
     }
 
     Treap<V> with(Bytes key, V value) {
-        Node<V> leaf = new Node<>(key, value, key.hash64(), null, null);
-        return new Treap<>(join(join(below(root, key), leaf), atOrAbove(root, key.append(0))));
+        return new Treap<>(insert(root, new Node<>(key, value, key.hash64(), null, null)));
+    }
+
+    private static <V> Node<V> insert(@Nullable Node<V> node, Node<V> leaf) {
+        if (node == null) return leaf;
+        int order = leaf.key.compareTo(node.key);
+        if (order == 0) return leaf.with(node.left, node.right);
+        // The key is not below this node, as it would have the same priority there.
+        if (leaf.priority > node.priority) return leaf.with(below(node, leaf.key), atOrAbove(node, leaf.key));
+        return order < 0 ? node.with(insert(node.left, leaf), node.right) : node.with(node.left, insert(node.right, leaf));
     }
 
     Treap<V> without(Bytes key) {
-        return without(key, key.append(0));
+        return get(key) == null ? this : without(key, key.append(0));
     }
 
     Treap<V> without(Bytes from, Bytes to) {

@@ -21,7 +21,6 @@ final class Scenario implements AutoCloseable {
     private static final long REQUEST_TIMEOUT_MILLIS = 2_000;
     private static final long PATIENCE_MILLIS = 600_000;
     private static final long POLL_MILLIS = 50;
-    private static final long RUN_BETWEEN_SKIPS_MILLIS = 2_000;
     private static final long SKIP_MILLIS = 20_000;
     private static final int MAX_TRIES = 20;
 
@@ -189,11 +188,19 @@ final class Scenario implements AutoCloseable {
      */
     void await(Supplier<@Nullable String> amiss) {
         long end = sim.simulation().nowMillis() + PATIENCE_MILLIS;
-        for (long ran = POLL_MILLIS; amiss.get() != null; ran += POLL_MILLIS) {
+        for (int pollsToSkip = pollsBetweenSkips(); amiss.get() != null; pollsToSkip--) {
             check(sim.simulation().nowMillis() < end, () -> "for good, " + amiss.get());
-            if (ran % RUN_BETWEEN_SKIPS_MILLIS == 0) skip(amiss.get());
+            if (pollsToSkip == 0) {
+                skip(amiss.get());
+                pollsToSkip = pollsBetweenSkips();
+            }
             sim.runFor(POLL_MILLIS);
         }
+    }
+
+    /** At random, or a skip could time out the same step of every pass. */
+    private int pollsBetweenSkips() {
+        return between(30, 50);
     }
 
     private void skip(@Nullable String amiss) {
