@@ -44,6 +44,10 @@ public final class MemoryStore implements Store {
         return states.size() - 1;
     }
 
+    public boolean holdsDurably(int space, Bytes key) {
+        return states.get(0).objects.get(name(space, key)) != null;
+    }
+
     /** Loses all but the first {@code keep} unsynced batches. Waiting callbacks never run. */
     public void crash(int keep) {
         keepOnly(states.get(Math.min(keep, unsyncedBatches())));

@@ -51,7 +51,9 @@ final class Treap<V> {
         if (order == 0) return leaf.with(node.left, node.right);
         // The key is not below this node, as it would have the same priority there.
         if (leaf.priority > node.priority) return leaf.with(below(node, leaf.key), atOrAbove(node, leaf.key));
-        return order < 0 ? node.with(insert(node.left, leaf), node.right) : node.with(node.left, insert(node.right, leaf));
+        return order < 0
+                ? node.with(insert(node.left, leaf), node.right)
+                : node.with(node.left, insert(node.right, leaf));
     }
 
     Treap<V> without(Bytes key) {

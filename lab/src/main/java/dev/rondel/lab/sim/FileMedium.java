@@ -90,6 +90,11 @@ final class FileMedium implements Medium {
         return run != null && stepped().hasFailed();
     }
 
+    @Override
+    public boolean mayHoldDurably(int space, Bytes key) {
+        return run == null || store().hash(space, key) != 0;
+    }
+
     /** Bytes, with some to spare so that a crash may also cut into a compaction. */
     @Override
     public int unsynced() {

@@ -5,6 +5,7 @@ import static dev.rondel.lab.sim.Scenario.check;
 import dev.rondel.config.BucketId;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.vnode.Key;
+import dev.rondel.vnode.local.ValueId;
 import dev.rondel.vnode.protocol.Blobs;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,7 +71,22 @@ final class KeysWorkload implements Workload {
         String value = "v" + items.size();
         Item item = new Item(new Key(bucket, areBlobs ? Blobs.keyOf(Bytes.utf8(value)) : Bytes.utf8(value)), value);
         items.add(item);
-        write(item, client -> client.putIndexed(item.key, value, null), stage -> item.put = stage);
+        write(item, client -> client.putIndexed(item.key, value, null), stage -> {
+            item.put = stage;
+            checkIsDurable(item);
+        });
+    }
+
+    /** Looks at the disks in the moment of the acknowledgement. Where nodes may be out of reach, one may have to do. */
+    private void checkIsDurable(Item item) {
+        if (run.hasSuffered(Harm.DESTROYS) || run.hasSuffered(Harm.MISLEADS) || item.delete != Stage.UNSENT) return;
+        ValueId id = run.sim.nodes().get(0).data().site().idOf(item.key);
+        if (id == null) return;
+        long disks = run.sim.nodes().stream()
+                .filter(node -> node.disk().medium().mayHoldDurably(id.partition(), id.key()))
+                .count();
+        long due = run.readsSeeAllAcknowledged() ? Math.min(2, run.operator.fewestOwners()) : 1;
+        check(disks >= due, () -> item.value + " was acknowledged when " + disks + " nodes had synced it");
     }
 
     private void write(Item item, Function<SimClient, Pending<Bytes>> request, Consumer<Stage> reached) {

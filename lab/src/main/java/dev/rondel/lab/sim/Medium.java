@@ -23,6 +23,9 @@ interface Medium {
 
     boolean hasFailed();
 
+    /** False only if a crash now could leave it without the object. */
+    boolean mayHoldDurably(int space, Bytes key);
+
     /** How much a crash could lose, in the medium's own unit. */
     int unsynced();
 

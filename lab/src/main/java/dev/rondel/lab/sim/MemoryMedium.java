@@ -69,6 +69,11 @@ final class MemoryMedium implements Medium {
     }
 
     @Override
+    public boolean mayHoldDurably(int space, Bytes key) {
+        return memory.holdsDurably(space, key);
+    }
+
+    @Override
     public int unsynced() {
         return memory.unsyncedBatches();
     }

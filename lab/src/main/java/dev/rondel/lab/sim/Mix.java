@@ -38,11 +38,12 @@ record Mix(
         List<Feature> features = syncsByInterval ? List.of(Feature.TRANSACTIONS, Feature.METADATA) : features(dice);
         List<Fault> faults = new ArrayList<>(faults(dice, size >= 3 && dice.chance(0.4)));
         if (!onFiles.isEmpty() && size >= 3) for (Fault fault : Fault.OF_FILES) if (dice.chance(0.5)) faults.add(fault);
+        // Hints alone must then make replicas equal. A write amid a reaping would leave a difference that none names.
         boolean isPassive = !has(faults, Harm.FORGETS) && dice.chance(0.7);
         List<String> settings = List.of(
                 "ring_size=" + (dice.chance(0.01) ? 64 : dice.chance(0.05) ? 16 : 8),
                 "transfer_limit=" + dice.pick(List.of(1, 2)),
-                "delete_mode=" + dice.pick(List.of("immediate", "immediate", "500ms")),
+                "delete_mode=" + (isPassive ? "keep" : dice.pick(List.of("immediate", "immediate", "500ms"))),
                 "anti_entropy=" + (isPassive ? "passive" : "active"));
         int rounds = dice.chance(0.02) ? 40 : dice.random().nextInt(4, 13);
         boolean isStrict = has(faults, Harm.DESTROYS) || (size >= 3 && dice.chance(0.3));

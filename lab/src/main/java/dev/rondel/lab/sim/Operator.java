@@ -20,11 +20,13 @@ final class Operator {
     private final SimCluster sim;
     private final Set<SimNode> departing = new HashSet<>();
     private int changes;
+    private int fewestOwners;
     private boolean mayBeMoving;
 
     Operator(Scenario run) {
         this.run = run;
         sim = run.sim;
+        fewestOwners = run.mix.size();
     }
 
     boolean isDeparting(SimNode node) {
@@ -34,6 +36,11 @@ final class Operator {
     /** Whether data may be on its way between owners. */
     boolean mayBeMoving() {
         return mayBeMoving;
+    }
+
+    /** The fewest nodes that any ring of the run has had. */
+    int fewestOwners() {
+        return fewestOwners;
     }
 
     boolean join() {
@@ -59,6 +66,7 @@ final class Operator {
         if (successor != null) sim.stageJoin(successor);
         if (isForced) old.crash();
         departing.add(old);
+        fewestOwners = Math.min(fewestOwners, staying().size());
         Exit exit = new Exit(old.id(), successor == null ? null : successor.id(), isForced);
         sim.change((cluster, reply) -> cluster.leave(exit, reply));
         sim.planAndCommit();

@@ -36,15 +36,16 @@ final class Residue {
         if (!node.disk().rows(WITH_PARCELS).isEmpty()) return node + " holds parts of a spanning update";
         if (isStaging(node)) return node + " holds staging rows";
         if (node.disk().openSnapshots() > 0) return node + " holds a snapshot open";
+        boolean isReaping = node.data().site().settings().deleteDelay() != null;
         for (Key key : keys) {
             if (node.holds(key) && !node.data().site().isKeeper(node.idOf(key))) return node + " holds a stray " + key;
-            if (!node.holds(key) || !Remains.areEverReaped(node.idOf(key))) continue;
+            if (!isReaping || !node.holds(key) || !Remains.areEverReaped(node.idOf(key))) continue;
             LocalValue value = node.data().values().open(node.idOf(key));
             if (Remains.holdsNothing(value.summary(), value.kernel().rows()))
                 return node + " holds the tombstone of " + key;
             if (value.summary().deferredDrops() > 0) return node + " holds deferred drops of " + key;
         }
-        if (!node.disk().rows(REMAINS).isEmpty()) return node + " lists keys to reap";
+        if (isReaping && !node.disk().rows(REMAINS).isEmpty()) return node + " lists keys to reap";
         Map<Bytes, Integer> generations = new HashMap<>();
         for (RawRow row : node.disk().rows(VALUES)) {
             Decoder in = new Decoder(row.key().from(VALUES.length()));

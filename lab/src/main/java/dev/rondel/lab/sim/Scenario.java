@@ -123,6 +123,7 @@ final class Scenario implements AutoCloseable {
     void emptyKeys() {
         if (chance(0.6)) heal();
         for (Workload workload : workloads) if (chance(0.8)) workload.empty();
+        if (sim.settings().deleteDelay() == null) return;
         long rounds = sim.total(Counts.Event.REAP_ROUNDS);
         for (int waited = 0; waited < 1_600 && sim.total(Counts.Event.REAP_ROUNDS) == rounds; waited += 10)
             sim.runFor(10);
@@ -227,12 +228,18 @@ final class Scenario implements AutoCloseable {
     }
 
     private @Nullable String unrest(List<Key> keys) {
-        for (Key key : keys) if (!sim.hasConverged(key)) return key + " has not converged";
+        for (Key key : keys) if (!sim.hasConverged(key)) return key + " differs: " + copiesOf(key);
         for (SimNode node : sim.nodes()) {
             String residue = Residue.at(node, keys);
             if (residue != null) return residue;
         }
         return null;
+    }
+
+    private List<String> copiesOf(Key key) {
+        return sim.primaries(key).stream()
+                .map(node -> node + " has " + node.local(key).summary())
+                .toList();
     }
 
     /** Whether a read that ends now must show every write that was acknowledged before it began. */
