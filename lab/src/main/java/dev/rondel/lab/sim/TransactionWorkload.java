@@ -13,8 +13,10 @@ import dev.rondel.txn.Moment;
 import dev.rondel.txn.Transactions;
 import dev.rondel.vnode.Reply;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -137,7 +139,7 @@ final class TransactionWorkload implements Workload, SimDatabase.Caller {
         return null;
     }
 
-    /** Each version must come to be on as many nodes as it has primaries, or be collected from all. */
+    /** Each key's newest version must reach all its primaries. Older ones may be collected, and none may stray. */
     private @Nullable String misplacedVersion() {
         List<SimNode> nodes = run.sim.nodes();
         int replicas = Math.min(
@@ -148,7 +150,14 @@ final class TransactionWorkload implements Workload, SimDatabase.Caller {
             for (RawRow row : node.disk().rows(VERSIONS))
                 holders.computeIfAbsent(row.key(), unused -> new ArrayList<>()).add(node);
         }
-        for (List<SimNode> some : holders.values()) if (some.size() != replicas) return "a version is on " + some;
+        Set<Bytes> keys = new HashSet<>();
+        for (Map.Entry<Bytes, List<SimNode>> version : holders.entrySet()) {
+            // A row ends in its version's time, inverted.
+            boolean isNewest =
+                    keys.add(version.getKey().slice(0, version.getKey().length() - Long.BYTES));
+            int copies = version.getValue().size();
+            if (copies > replicas || (isNewest && copies < replicas)) return "a version is on " + version.getValue();
+        }
         return null;
     }
 }
