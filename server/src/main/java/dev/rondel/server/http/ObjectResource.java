@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code keys/KEY}: an object and its siblings. */
 final class ObjectResource {
+    /** Netty throws on a longer date. */
+    private static final int MAX_DATE_CHARS = 64;
+
     private static final String VCLOCK = "X-Riak-Vclock";
     /** A read of the past never changes. */
     private static final String FOR_EVER = "max-age=31536000, immutable";
@@ -125,7 +128,7 @@ final class ObjectResource {
     private static @Nullable Long micros(Incoming request, String header) {
         String text = request.header(header);
         if (text != null && text.matches("\"?\\d+\"?")) return Incoming.time(header, text.replace("\"", ""));
-        var date = text == null ? null : DateFormatter.parseHttpDate(text);
+        var date = text == null || text.length() > MAX_DATE_CHARS ? null : DateFormatter.parseHttpDate(text);
         return date == null ? null : TimeUnit.SECONDS.toMicros(date.toInstant().getEpochSecond());
     }
 

@@ -125,6 +125,8 @@ class HttpObjectsTest extends HttpFixture {
         assertThat(get(KEY, "If-Modified-Since: " + got.header("Last-Modified")).status())
                 .isEqualTo(304);
         assertThat(get(KEY, "If-Modified-Since: " + past).status()).isEqualTo(200);
+        assertThat(get(KEY, "If-Modified-Since: " + "no date ".repeat(9)).status())
+                .isEqualTo(200);
         assertThat(get(KEY + "?at_least=" + got.header("X-Riak-Vclock")).status())
                 .isEqualTo(200);
         assertThat(call("PUT", KEY, "x", TEXT, "If-None-Match: *").status()).isEqualTo(412);
