@@ -47,7 +47,11 @@ class GuaranteesTest {
                         .filter(line -> line.startsWith("-"))
                         .map(line -> line.substring(1))
                         .collect(joining("\n", "\n", "\n"));
-                assertThat(source).content().as(patch.toString()).containsOnlyOnce(replaced);
+                assertThat(source)
+                        .content()
+                        .withFailMessage(
+                                "%s is stale: %s no longer has exactly one%s", patch.getFileName(), source, replaced)
+                        .containsOnlyOnce(replaced);
             }
         }
     }

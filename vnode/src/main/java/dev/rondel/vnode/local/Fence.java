@@ -24,9 +24,11 @@ public final class Fence {
     private static final int FORMAT = 1;
     private static final int SLOTS = 1 << 14;
     private static final int MAX_UNHEARD = 64;
+    private static final Bytes SUSPECT = Bytes.EMPTY.append(FORMAT);
 
     private final Cluster cluster;
     private final Note note;
+    private final Note suspicion;
     private final long process;
 
     /** By key hash, the last round that named such a key. Sharing a slot costs a write a round trip at worst. */
@@ -52,10 +54,13 @@ public final class Fence {
 
     /** Whether the disk has been sifted, and has joined no round since. */
     private boolean isRestored;
+    /** Whether damage may have undone some of this disk's reaping, and it has not been sifted since. */
+    private boolean isSuspect;
 
     public Fence(Loop loop, Cluster cluster, Store store) {
         this.cluster = cluster;
         note = new Note(store, "rounds");
+        suspicion = new Note(store, "suspect");
         process = loop.random().nextLong();
         Bytes saved = note.read();
         if (saved != null) {
@@ -72,6 +77,14 @@ public final class Fence {
         if (unheard.size() == MAX_UNHEARD) unheard.pop();
         unheard.add(process);
         save(isDurable -> {});
+        isSuspect = SUSPECT.equals(suspicion.read());
+        // A key whose tombstone and removal were both lost is back at an older record, with nothing left to delete it.
+        if (store.damageCount() > 0 && joined > 0 && cluster.state().members().size() > 1) suspect(true);
+    }
+
+    private void suspect(boolean now) {
+        isSuspect = now;
+        suspicion.write(now ? SUSPECT : Bytes.EMPTY, new Batch(), isDurable -> {});
     }
 
     /** Names this run of the node in its actors. */
@@ -93,8 +106,13 @@ public final class Fence {
         return finished > 0;
     }
 
-    /** Whether the disk missed a round, as only an old copy can have. Its values must be sifted before any is used. */
+    /** Whether the disk may hold keys that have been reaped. Its values must be sifted before any is used. */
     public boolean isBehind() {
+        return isOldCopy() || isSuspect;
+    }
+
+    /** Whether the disk missed a round, as only an old copy can have. */
+    public boolean isOldCopy() {
         return joined < finished;
     }
 
@@ -171,6 +189,7 @@ public final class Fence {
     public void sifted() {
         joined = Math.max(joined, finished);
         isRestored = true;
+        if (isSuspect) suspect(false);
         Arrays.fill(fencedAt, current);
         save(isDurable -> {});
     }

@@ -85,6 +85,11 @@ public final class Hints {
                         !target.equals(hint.target) && area(target).in(store).row(hint.key) != null);
     }
 
+    /** Whether the key is owed to anyone. */
+    public boolean isOwed(Bytes key) {
+        return targets.stream().anyMatch(target -> area(target).in(store).row(key) != null);
+    }
+
     public void remove(Batch batch, Hint hint) {
         area(hint.target).into(batch).deleteRow(hint.key);
     }

@@ -42,6 +42,9 @@ import org.slf4j.LoggerFactory;
  * Rids a disk that was restored from an old copy of what has since been deleted and reaped. No member held a hint in
  * the round that the disk missed, so a key's other primaries know every update on it that still counts. A key for which
  * no whole primary can speak is kept, and so is what this node has been sent by clients since it started.
+ *
+ * <p>A disk that started with damage is sifted too, but it may hold writes from after the last round. So it gives up
+ * only what it owes to nobody and all the other primaries lack.
  */
 final class Sifting {
     private static final Logger LOG = LoggerFactory.getLogger(Sifting.class);
@@ -69,14 +72,14 @@ final class Sifting {
         else {
             nextPartition = 0;
             site.fence().sifted();
-            LOG.info("The old copy has been sifted, and this node serves its values again");
+            LOG.info("The data has been sifted, and this node serves its values again");
         }
     }
 
     private void list() {
         if (nextPartition == 0)
             LOG.warn(
-                    "The data is older than the last reaping. It is withheld until it has been checked for deleted keys");
+                    "The data is damaged, or older than the last reaping. It is withheld until it has been checked for deleted keys");
         site.store().forEachObject(nextPartition++, (key, hash) -> {
             ValueId id = site.idOf(key);
             if (id != null && Remains.areEverReaped(id)) keys.add(new KeyHash(key, hash));
@@ -134,7 +137,8 @@ final class Sifting {
             if (heldAlike.contains(key.key())) continue;
             CausalContext context = known.get(key.key());
             try {
-                if (context != null) sift(idOf(key), context);
+                if (context != null && (site.fence().isOldCopy() || isUncontested(key, answers.keySet())))
+                    sift(idOf(key), context);
                 else if (witnesses(key).stream().anyMatch(silent::contains)) keys.add(key);
             } catch (WriteRefusedException refusal) {
                 keys.add(key);
@@ -144,6 +148,12 @@ final class Sifting {
                 LOG.warn("Kept {} whole, as it has new writes: {}", key.key(), tooLarge.getMessage());
             }
         }
+    }
+
+    private boolean isUncontested(KeyHash key, Set<NodeId> answered) {
+        return !hints.isOwed(key.key())
+                && site.primaries(idOf(key)).stream()
+                        .allMatch(node -> node.equals(site.self()) || answered.contains(node));
     }
 
     private void sift(ValueId id, CausalContext known) {
