@@ -45,7 +45,7 @@
     <dependency>
       <groupId>org.apache.cassandra</groupId>
       <artifactId>java-driver-core</artifactId>
-      <version>4.19.0</version>
+      <version>4.19.4</version>
       <exclusions>
         <!-- Native calls, for a finer clock. Without them the driver uses the JDK's. -->
         <exclusion>
@@ -83,7 +83,7 @@
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
-      <version>1.5.0</version>
+      <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
     <!-- Finds the cycles in histories of transactions. -->
@@ -96,6 +96,14 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <rondel.root>${project.basedir}/..</rondel.root>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>

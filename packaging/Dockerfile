@@ -1,6 +1,6 @@
 # Build from the top of the unpacked tarball: docker build -f packaging/Dockerfile -t rondel .
 # A JRE will not do: Chronicle Map runs the compiler.
-FROM eclipse-temurin:17-jdk
+FROM eclipse-temurin:25-jdk
 
 RUN useradd --system --uid 8087 rondel && install -d -o rondel /var/lib/rondel
 COPY lib /opt/rondel/lib

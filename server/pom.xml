@@ -38,7 +38,7 @@
     <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-registry-prometheus</artifactId>
-      <version>1.18.0</version>
+      <version>1.18.1</version>
       <exclusions>
         <!-- Only the text format is served, and this one brings a second copy of protobuf. -->
         <exclusion>
@@ -69,7 +69,7 @@
     <dependency>
       <groupId>org.bouncycastle</groupId>
       <artifactId>bcpkix-jdk18on</artifactId>
-      <version>1.84</version>
+      <version>1.87</version>
     </dependency>
   </dependencies>
 </project>

@@ -35,7 +35,7 @@
     <dependency>
       <groupId>org.rocksdb</groupId>
       <artifactId>rocksdbjni</artifactId>
-      <version>11.8.1</version>
+      <version>11.14.0</version>
     </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>

@@ -76,10 +76,10 @@
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
-        <version>3.6.4</version>
+        <version>3.8.1</version>
         <executions>
           <execution>
-            <id>class-data-archive</id>
+            <id>aot-cache</id>
             <phase>package</phase>
             <goals>
               <goal>exec</goal>
@@ -87,7 +87,7 @@
             <configuration>
               <executable>${java.home}/bin/java</executable>
               <arguments>
-                <argument>-XX:ArchiveClassesAtExit=${project.build.directory}/rondel.jsa</argument>
+                <argument>-XX:AOTCacheOutput=${project.build.directory}/rondel.aot</argument>
                 <argument>-XX:TieredStopAtLevel=1</argument>
                 <argument>-XX:+UseSerialGC</argument>
                 <argument>-Xmx1g</argument>
@@ -96,7 +96,7 @@
                 <argument>rehearse</argument>
               </arguments>
               <outputFile>${project.build.directory}/rehearsal.log</outputFile>
-              <!-- The archive only saves time, so a failure to make it does not fail the build. -->
+              <!-- The cache only saves time, so a failure to make it does not fail the build. -->
               <successCodes>
                 <successCode>0</successCode>
                 <successCode>1</successCode>
@@ -121,7 +121,7 @@
         <plugins>
           <plugin>
             <artifactId>maven-assembly-plugin</artifactId>
-            <version>3.7.1</version>
+            <version>3.8.0</version>
             <executions>
               <execution>
                 <phase>package</phase>

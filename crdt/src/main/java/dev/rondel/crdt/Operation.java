@@ -36,6 +36,14 @@ public sealed interface Operation {
     /** For any value: removes all of it that the context covers. */
     record Clear() implements Operation {}
 
+    /** Whether it only counts, adds or enables. Any two such operations have the same effect in either order. */
+    default boolean onlyAdds() {
+        if (this instanceof Members op) return op.changes.stream().allMatch(MemberChange::add);
+        if (this instanceof Fields op)
+            return op.removes.isEmpty() && op.updates.stream().allMatch(update -> update.operation.onlyAdds());
+        return this instanceof Increment || (this instanceof Switch op && op.enable);
+    }
+
     /** Throws {@link RefusedException} if maps nest too deeply. What passes is safe to encode and to recurse over. */
     default void checkDepth() {
         checkDepth(1);

@@ -35,7 +35,7 @@ final class Compactor {
 
     private final Layout layout;
     private final Log log;
-    private final Supplier<Rows> rows;
+    private final Supplier<RowBuffer> rows;
     private final LoopCalls loop;
     private final int segmentBytes;
 
@@ -50,7 +50,7 @@ final class Compactor {
     /** The smallest that the log has been since it was last within its allowance. */
     private long lowWater = Long.MAX_VALUE;
 
-    Compactor(Layout layout, Log log, Supplier<Rows> rows, LoopCalls loop, int segmentBytes) {
+    Compactor(Layout layout, Log log, Supplier<RowBuffer> rows, LoopCalls loop, int segmentBytes) {
         this.layout = layout;
         this.log = log;
         this.rows = rows;
@@ -75,7 +75,14 @@ final class Compactor {
     void compactAll() throws IOException {
         log.sync(loop.call(log::beginSegment));
         for (Segment segment : sealedSegments()) compact(segment);
-        rows.get().compact();
+        drainedRows().compact();
+    }
+
+    /** The rows, once they reflect every record so far. */
+    private Rows drainedRows() throws IOException {
+        RowBuffer buffer = rows.get();
+        if (!loop.call(buffer::tryDrain)) throw new IOException("the rows in " + layout.rows() + " take no writes");
+        return buffer.rows;
     }
 
     private List<Segment> sealedSegments() {
@@ -161,7 +168,7 @@ final class Compactor {
         }
         // The copies must be synced, and so must the writes that made the rest garbage.
         log.sync(loop.call(log::end));
-        Rows current = rows.get();
+        Rows current = drainedRows();
         current.flushThrough(summary.rowsEnd());
         // A damaged stretch counts as holding rows, but none that it held can lie beyond their position.
         log.segments.raiseRowsFloor(Math.min(summary.rowsEnd(), current.position()));

@@ -30,10 +30,10 @@ final class Housekeeper implements Compactor.LoopCalls {
     private long endAtLastTick;
     private long vouchedEnd;
 
-    Housekeeper(Layout layout, Log log, Supplier<Rows> rows, int segmentBytes) {
+    Housekeeper(Layout layout, Log log, Supplier<RowBuffer> rows, int segmentBytes) {
         this.log = log;
         compactor = new Compactor(layout, log, rows, this, segmentBytes);
-        scrubber = new Scrubber(log, rows, this);
+        scrubber = new Scrubber(log, () -> rows.get().rows, this);
     }
 
     void start() {

@@ -22,7 +22,7 @@ public final class LogStore implements Store, Closeable {
     private final Closeable lock;
     private final Log log;
     private final Housekeeper housekeeper;
-    private volatile Rows rows;
+    private volatile RowBuffer buffer;
     private @Nullable String refusal;
     private boolean closed;
 
@@ -47,7 +47,7 @@ public final class LogStore implements Store, Closeable {
             CheckedFile.checkVersion(layout.manifest());
             RocksSettings.loadLibrary();
             store = new LogStore(layout, lock, options, loop, disk);
-            new Recovery(layout, store.log, store.rows).run();
+            new Recovery(layout, store.log, store.buffer.rows).run();
         } catch (IOException | RuntimeException e) {
             if (store != null) store.release();
             lock.close();
@@ -62,8 +62,8 @@ public final class LogStore implements Store, Closeable {
         this.layout = layout;
         this.lock = lock;
         log = new Log(layout, options, disk, loop);
-        rows = openRows();
-        housekeeper = new Housekeeper(layout, log, () -> rows, options.segmentBytes());
+        buffer = new RowBuffer(openRows());
+        housekeeper = new Housekeeper(layout, log, () -> buffer, options.segmentBytes());
     }
 
     private Rows openRows() throws IOException {
@@ -77,7 +77,7 @@ public final class LogStore implements Store, Closeable {
 
     /** RocksDB cannot say which rows a damaged block held, nor compact past it, so all rows and their owners go. */
     private void replaceRows() {
-        rows.close();
+        buffer.rows.close();
         long dropped = log.removeAll(Location::ownsRows);
         log.reportDamage("the rows in %s are damaged, so %d objects were dropped".formatted(layout.rows(), dropped));
         try {
@@ -85,8 +85,8 @@ public final class LogStore implements Store, Closeable {
             log.segments.raiseRowsFloor(log.end());
             log.segments.saveManifest();
             LOG.error("The damaged rows are kept in {}", layout.setAside(layout.rows()));
-            rows = openRows();
-            rows.checkpoint();
+            buffer = new RowBuffer(openRows());
+            buffer.rows.checkpoint();
         } catch (IOException e) {
             LOG.error("Cannot replace the damaged rows", e);
             refusal = "damaged rows could not be replaced (" + e.getMessage() + "); restart the node";
@@ -117,17 +117,17 @@ public final class LogStore implements Store, Closeable {
 
     @Override
     public @Nullable Bytes row(Bytes key) {
-        return rows.row(key);
+        return buffer.row(key);
     }
 
     @Override
     public Cursor scan(Bytes from, Bytes to, boolean reverse) {
-        return rows.scan(from, to, reverse);
+        return buffer.scan(from, to, reverse);
     }
 
     @Override
     public Snapshot snapshot() {
-        return rows.snapshot();
+        return buffer.snapshot();
     }
 
     @Override
@@ -138,7 +138,7 @@ public final class LogStore implements Store, Closeable {
         if (problem != null) throw new WriteRefusedException(problem);
         if (changes.isEmpty()) return;
         try {
-            if (touchesRows(changes)) rows.apply(changes, log.nextAddress(recordBytes) + recordBytes);
+            if (touchesRows(changes)) buffer.apply(changes, recordBytes, log.nextAddress(recordBytes) + recordBytes);
         } catch (IOException e) {
             throw new WriteRefusedException(String.valueOf(e.getMessage()));
         }
@@ -223,7 +223,8 @@ public final class LogStore implements Store, Closeable {
                 log.stop();
                 if (healthy && !log.writer.hasFailed()) {
                     housekeeper.stop();
-                    rows.checkpoint();
+                    buffer.drain();
+                    buffer.rows.checkpoint();
                     log.segments.saveManifest();
                     log.directory.save(layout.keys(), log.end());
                 }
@@ -235,7 +236,7 @@ public final class LogStore implements Store, Closeable {
 
     private void release() throws IOException {
         log.stop();
-        rows.close();
+        buffer.rows.close();
         housekeeper.stop();
         log.directory.close();
         log.segments.close();

@@ -37,7 +37,7 @@ class LauncherTest {
             Files.createFile(file);
         }
         script(dir.resolve("path/mvn"), "#!/bin/sh\necho mvn; mkdir -p tools/target; touch tools/target/rondel.jar");
-        javaHas("jdk.compiler@17.0.9");
+        javaHas("jdk.compiler@25.0.3");
         environment.put("PATH", dir.resolve("path") + ":" + System.getenv("PATH"));
         environment.put("JAVA_HOME", dir.resolve("a jdk").toString());
     }
@@ -93,11 +93,11 @@ class LauncherTest {
 
     @Test
     void aMissingOrOldJdkIsNamed() throws Exception {
-        for (String module : List.of("jdk.compiler@11.0.2", "java.base@21")) {
+        for (String module : List.of("jdk.compiler@21.0.2", "java.base@25")) {
             javaHas(module);
             Run run = run("dev");
             assertThat(run.exitCode()).isOne();
-            assertThat(run.output()).singleElement().asString().contains("is not part of a JDK of version 17");
+            assertThat(run.output()).singleElement().asString().contains("is not part of a JDK of version 25");
         }
         environment.put("JAVA_HOME", dir.toString());
         assertThat(run("dev").output()).singleElement().asString().contains("cannot find " + dir + "/bin/java");

@@ -1,5 +1,6 @@
 package dev.rondel.txn;
 
+import dev.rondel.vnode.Key;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,4 +14,8 @@ import org.jspecify.annotations.Nullable;
 public record Write(@Nullable TxnId id, @Nullable Long condition, List<Op> ops) {
     /** The condition of an ordinary put, delete or data type update, which takes effect whatever the key holds. */
     public static final long UNCONDITIONAL = Long.MAX_VALUE;
+
+    public List<Key> keys() {
+        return ops.stream().map(Op::key).toList();
+    }
 }

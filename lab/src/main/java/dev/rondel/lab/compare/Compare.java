@@ -108,7 +108,7 @@ public final class Compare implements Callable<Integer> {
 
     private void measure(Store store, Results results) throws IOException {
         try (Rig rig = new Rig(store.title, inFlight);
-                Contender contender = store.start(rig.loop(), inFlight)) {
+                Contender contender = store.start(rig.loop())) {
             Map<Job, Workload> workloads = Job.workloads(jobs, contender, keys, valueSize, rig.loop());
             Session session = warm(store, contender, rig, workloads.values());
             for (var entry : workloads.entrySet()) {

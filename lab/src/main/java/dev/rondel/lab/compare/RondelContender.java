@@ -17,16 +17,18 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 
-/** {@code rondel dev} with every default: three replicas, quorum reads and writes, fsync before acknowledgement. */
+/** {@code rondel dev} with every default: three replicas, quorum reads and writes, fsync before acknowledgement.
+ * Like the peers, it is driven over one connection to each node.
+ */
 final class RondelContender implements Contender {
     private final Cluster cluster;
     private final RiakPool pool;
     private final RondelClient client;
 
-    RondelContender(EventLoop loop, int connections) throws IOException {
+    RondelContender(EventLoop loop) throws IOException {
         cluster = Cluster.dev("compare-rondel", NODES);
         var nodes = cluster.nodes().stream().map(NodeProcess::pb).toList();
-        pool = RiakPool.connect(loop, nodes, Math.max(connections, NODES), Patience.LIMIT);
+        pool = RiakPool.connect(loop, nodes, NODES, Patience.LIMIT);
         client = RondelClient.connect(cluster.node(1).pbEndpoint());
     }
 

@@ -16,11 +16,11 @@ enum Store {
         this.title = title;
     }
 
-    Contender start(EventLoop loop, int inFlight) throws IOException {
+    Contender start(EventLoop loop) throws IOException {
         return switch (this) {
             case CASSANDRA -> new CassandraContender(loop);
             case ETCD -> new EtcdContender(loop);
-            case RONDEL -> new RondelContender(loop, inFlight);
+            case RONDEL -> new RondelContender(loop);
         };
     }
 

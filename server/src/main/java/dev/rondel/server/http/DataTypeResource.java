@@ -83,8 +83,9 @@ final class DataTypeResource {
         Update update = OperationReader.read(request, dataTypes.kindToUpdate(key), request.isOn("returnbody"));
         HttpResponseStatus status =
                 update.returnBody() || returnContext ? HttpResponseStatus.OK : HttpResponseStatus.NO_CONTENT;
-        return Work.writing(
+        return Work.updating(
                 key,
+                dataTypes.commutes(key, update),
                 () -> dataTypes.update(key, update, options).thenApply(updated -> {
                     Response response = created
                             ? request.respond(HttpResponseStatus.CREATED)
@@ -138,8 +139,9 @@ final class DataTypeResource {
             throw RequestException.invalid("The body must be the amount to add, as a decimal integer");
         Update update = new Update(
                 Kind.COUNTER, OperationReader.increment(new BigInteger(amount)), null, request.isOn("returnvalue"));
-        return Work.writing(
+        return Work.updating(
                 key,
+                dataTypes.commutes(key, update),
                 () -> dataTypes.update(key, update, options).thenApply(updated -> {
                     Value value = updated.value();
                     return value == null ? request.respond(HttpResponseStatus.NO_CONTENT) : showCounter(request, value);

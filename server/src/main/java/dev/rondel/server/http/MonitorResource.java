@@ -9,6 +9,7 @@ import dev.rondel.server.security.Need;
 import dev.rondel.server.security.Permission;
 import dev.rondel.server.service.Limits;
 import dev.rondel.server.service.RequestException;
+import dev.rondel.server.service.shell.Lanes;
 import dev.rondel.server.service.shell.Work;
 import dev.rondel.vnode.Key;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -74,7 +75,7 @@ final class MonitorResource {
         return new Work(
                 Need.of(Permission.STATUS),
                 Work.Effect.NONE,
-                0,
+                Lanes.ALL,
                 () -> monitor.metrics()
                         .thenApply(text -> fresh(request, HttpResponseStatus.OK)
                                 .header("Content-Type", "text/plain; version=0.0.4; charset=utf-8")

@@ -8,6 +8,7 @@ import dev.rondel.server.service.RequestException;
 import dev.rondel.server.service.Service;
 import dev.rondel.server.service.TransactionService;
 import dev.rondel.server.service.shell.Answer;
+import dev.rondel.server.service.shell.Lanes;
 import dev.rondel.server.service.shell.Work;
 import dev.rondel.txn.Moment;
 import dev.rondel.txn.Outcome;
@@ -33,6 +34,7 @@ final class TransactionResource {
         options.at = read.at();
         return Work.readingMany(
                 TransactionNeeds.read(read.keys()),
+                Lanes.of(read.keys()),
                 () -> transactions
                         .read(read.keys(), options)
                         .thenApply(rows -> answer(request, HttpResponseStatus.OK, RowWriter.reading(rows))));
@@ -43,6 +45,7 @@ final class TransactionResource {
         Write write = new TransactionReader(request, transactions).write();
         return Work.writingMany(
                 TransactionNeeds.write(write),
+                Lanes.of(write.keys()),
                 () -> transactions.write(write, options).thenApply(receipt -> {
                     Outcome outcome = receipt.outcome();
                     String told = outcome instanceof Outcome.Committed committed
@@ -58,6 +61,7 @@ final class TransactionResource {
         TxnId asked = TransactionService.id(id);
         return Work.writingMany(
                 TransactionNeeds.STATUS,
+                Lanes.ALL,
                 () -> transactions.status(asked, options).thenApply(outcome -> {
                     String told = outcome instanceof Outcome.Aborted ? "\"outcome\":\"aborted\"" : members(outcome);
                     return answer(request, HttpResponseStatus.OK, Bytes.utf8("{" + told + "}"));
@@ -85,6 +89,7 @@ final class TransactionResource {
                 request.base64("continuation"));
         return Work.readingMany(
                 TransactionNeeds.scan(scan.bucket()),
+                Lanes.ALL,
                 () -> transactions
                         .scan(scan, options)
                         .thenApply(rows -> answer(request, HttpResponseStatus.OK, RowWriter.page(rows))));

@@ -124,8 +124,9 @@ final class DataTypeCalls {
         Kind kind = Operations.kindOf(request.getOp());
         Update update = new Update(
                 kind, Operations.read(request.getOp(), kind), bytes(request.getContext()), request.getReturnBody());
-        return Work.writing(
+        return Work.updating(
                 key,
+                dataTypes.commutes(key, update),
                 () -> dataTypes
                         .update(key, update, options)
                         .thenCompose(updated -> withValue(key, updated, value -> {
@@ -185,8 +186,9 @@ final class DataTypeCalls {
         options.nodeConfirms = quorum(request.hasNodeConfirms(), request.getNodeConfirms());
         Update update =
                 new Update(Kind.COUNTER, new Operation.Increment(request.getAmount()), null, request.getReturnvalue());
-        return Work.writing(
+        return Work.updating(
                 key,
+                dataTypes.commutes(key, update),
                 () -> dataTypes
                         .update(key, update, options)
                         .thenCompose(updated -> withValue(key, updated, value -> {

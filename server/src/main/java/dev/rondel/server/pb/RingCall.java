@@ -8,6 +8,7 @@ import dev.rondel.ring.NodeId;
 import dev.rondel.ring.Ring;
 import dev.rondel.server.security.Need;
 import dev.rondel.server.service.Service;
+import dev.rondel.server.service.shell.Lanes;
 import dev.rondel.server.service.shell.Work;
 import java.util.Collections;
 import java.util.Map;
@@ -23,7 +24,7 @@ final class RingCall {
         return new Work(
                 Need.LOGIN,
                 Work.Effect.NONE,
-                0,
+                Lanes.ALL,
                 () -> service.addresses()
                         .thenApply(addresses ->
                                 PbAnswer.of(MessageCode.RING_RESP, toWire(service.clusterState(), addresses))));

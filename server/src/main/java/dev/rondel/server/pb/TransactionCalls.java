@@ -26,6 +26,7 @@ import dev.rondel.server.service.Service;
 import dev.rondel.server.service.TransactionService;
 import dev.rondel.server.service.TransactionService.Shown;
 import dev.rondel.server.service.Value;
+import dev.rondel.server.service.shell.Lanes;
 import dev.rondel.server.service.shell.Work;
 import dev.rondel.txn.Op;
 import dev.rondel.txn.Outcome;
@@ -51,6 +52,7 @@ final class TransactionCalls {
                 request.hasAt() ? request.getAt() : null, request.hasDataset() ? request.getDataset() : null);
         return Work.readingMany(
                 TransactionNeeds.read(keys),
+                Lanes.of(keys),
                 () -> transactions.read(keys, options).thenApply(found -> {
                     TxnReadResp.Builder reply = TxnReadResp.newBuilder().setAt(found.at());
                     for (Shown row : found.rows()) reply.addRows(toWire(row));
@@ -65,6 +67,7 @@ final class TransactionCalls {
                 request.getOpsList().stream().map(this::op).toList());
         return Work.writingMany(
                 TransactionNeeds.write(write),
+                Lanes.of(write.keys()),
                 () -> transactions
                         .write(write, options(request.getTimeout()))
                         .thenApply(receipt ->
@@ -75,6 +78,7 @@ final class TransactionCalls {
         TxnId id = TransactionService.id(request.getId());
         return Work.writingMany(
                 TransactionNeeds.STATUS,
+                Lanes.ALL,
                 () -> transactions
                         .status(id, options(request.getTimeout()))
                         .thenApply(outcome -> PbAnswer.of(MessageCode.TXN_STATUS_RESP, toWire(id, outcome))));
@@ -96,6 +100,7 @@ final class TransactionCalls {
                 bytes(request.hasContinuation(), request.getContinuation()));
         return Work.readingMany(
                 TransactionNeeds.scan(scan.bucket()),
+                Lanes.ALL,
                 () -> transactions.scan(scan, options(request.getTimeout())).thenApply(page -> {
                     TxnScanResp.Builder reply = TxnScanResp.newBuilder().setUntil(page.at());
                     for (Shown row : page.rows()) {

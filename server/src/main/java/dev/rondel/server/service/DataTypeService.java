@@ -55,6 +55,11 @@ public final class DataTypeService {
         return kindToUpdate(key, properties.forDataType(key));
     }
 
+    /** Whether no client could tell its order among other such updates. Transactions of one key take turns anyway. */
+    public boolean commutes(Key key, Update update) {
+        return !update.returnBody && update.operation.onlyAdds() && !properties.isTransactional(key.bucket());
+    }
+
     public CompletableFuture<Updated> update(Key key, Update update, Options options) {
         BucketProps props = properties.forDataType(key);
         if (key.bucket().hasDefaultType() && update.kind != Kind.COUNTER) {

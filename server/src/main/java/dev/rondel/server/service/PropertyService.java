@@ -62,6 +62,11 @@ public final class PropertyService {
         return resolve(bucket, PropertyService::noSuchType);
     }
 
+    boolean isTransactional(BucketId bucket) {
+        BucketProps props = cluster.state().props(bucket);
+        return props != null && props.isTransactional();
+    }
+
     BucketProps forTransaction(Key key) {
         BucketProps props = resolve(key, PropertyService::noSuchType);
         if (props.isTransactional()) return props;

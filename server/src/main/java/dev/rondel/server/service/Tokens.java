@@ -34,7 +34,7 @@ public final class Tokens {
         byte[] text = new byte[numbers.length * DIGITS_PER_LONG];
         int at = 0;
         for (long number : numbers) {
-            // Long.divideUnsigned is slow on Java 17, so the lowest bit goes into the last digit, which has room.
+            // So that the division is signed, the lowest bit goes into the last digit, which has room.
             long rest = number >>> 1;
             for (int i = 1; i < DIGITS_PER_LONG; i++, rest /= DIGITS.length)
                 text[at++] = DIGITS[(int) (rest % DIGITS.length)];

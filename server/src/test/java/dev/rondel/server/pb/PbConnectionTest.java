@@ -6,6 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
+import dev.rondel.pb.DtFetchReq;
+import dev.rondel.pb.DtFetchResp;
 import dev.rondel.pb.DtOp;
 import dev.rondel.pb.DtQueryReq;
 import dev.rondel.pb.DtUpdateReq;
@@ -64,6 +66,21 @@ class PbConnectionTest extends PbFixture {
         for (int i = 0; i < 3; i++) client.receive(12);
         assertThat(receiveValue().toStringUtf8()).isEqualTo("k2");
         assertThat(receiveValue().toStringUtf8()).isEqualTo("k1");
+    }
+
+    @Test
+    void runsAdditionsToOneKeySideBySideButNotARemoval() throws IOException {
+        node.run(() -> node.database().holdPrefix = "k");
+        for (String change : List.of("adds:'a'", "adds:'b'", "removes:'a'", "adds:'a'", "removes:'b'"))
+            client.send(82, parse(DtUpdateReq.class, "type:'sets' bucket:'b' key:'k' op{set_op{" + change + "}}"));
+        client.send(80, parse(DtFetchReq.class, "type:'sets' bucket:'b' key:'k'"));
+        node.until(() -> node.database().heldCalls() >= 2);
+        assertThat(node.onLoop(node.database()::heldCalls)).isEqualTo(2);
+
+        node.run(node.database()::release);
+        for (int i = 0; i < 5; i++) client.receive(83);
+        assertThat(client.receive(81).parse(DtFetchResp.parser()).getValue().getSetValueList())
+                .containsExactly(ByteString.copyFromUtf8("a"));
     }
 
     @Test
