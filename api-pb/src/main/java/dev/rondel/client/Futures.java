@@ -42,7 +42,7 @@ final class Futures {
         }
         BlockingQueue<Runnable> tasks = new LinkedBlockingQueue<>();
         CompletableFuture<T> result = call.apply(tasks::add);
-        var unused = result.whenComplete((value, failure) -> tasks.add(() -> {}));
+        var _ = result.whenComplete((value, failure) -> tasks.add(() -> {}));
         try {
             while (!result.isDone()) tasks.take().run();
             return result.get();
@@ -76,7 +76,7 @@ final class Futures {
     }
 
     static CompletableFuture<Void> discarding(CompletableFuture<?> result) {
-        return result.thenAccept(ignored -> {});
+        return result.thenAccept(_ -> {});
     }
 
     static Throwable cause(Throwable failure) {

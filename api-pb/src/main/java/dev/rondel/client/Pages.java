@@ -70,7 +70,7 @@ public final class Pages<T> implements Iterable<T> {
 
     /** Not a chain of futures, which would grow with the number of pages. */
     private void visit(ByteString from, Consumer<? super T> action, CompletableFuture<Void> done) {
-        var unused = pageAsync(from)
+        var _ = pageAsync(from)
                 .thenAccept(page -> {
                     page.items().forEach(action);
                     if (page.isLast()) done.complete(null);

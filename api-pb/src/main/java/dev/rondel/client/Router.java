@@ -128,6 +128,6 @@ final class Router implements AutoCloseable {
     }
 
     private Node nodeAt(InetSocketAddress address) {
-        return known.computeIfAbsent(address, unused -> new Node(address, dialer));
+        return known.computeIfAbsent(address, _ -> new Node(address, dialer));
     }
 }

@@ -49,10 +49,10 @@ final class LoginHandler extends SimpleChannelInboundHandler<Frame> {
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
         context.fireExceptionCaught(cause);
-        var unused = context.close();
+        var _ = context.close();
     }
 
     private static void send(ChannelHandlerContext context, MessageCode code, @Nullable MessageLite body) {
-        var unused = context.writeAndFlush(FrameEncoder.encode(context.alloc(), code, body), context.voidPromise());
+        var _ = context.writeAndFlush(FrameEncoder.encode(context.alloc(), code, body), context.voidPromise());
     }
 }

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class FramingTest {
-    private static final int LIMIT = 1000;
+    static final int LIMIT = 1000;
 
     @Property(seed = "1", tries = 200)
     void framesSurviveBeingCutAnywhere(

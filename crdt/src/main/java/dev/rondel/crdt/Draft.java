@@ -71,13 +71,15 @@ public final class Draft {
     }
 
     private void update(Bytes path, Kind kind, Operation operation, int depth) {
-        if (kind == Kind.COUNTER && operation instanceof Operation.Increment op) increment(path, op.amount());
-        else if (kind == Kind.REGISTER && operation instanceof Operation.Assign op) assign(path, op.value());
-        else if (kind == Kind.FLAG && operation instanceof Operation.Switch op) switchFlag(path, op.enable());
-        else if (kind == Kind.MAP && operation instanceof Operation.Fields op) changeFields(path, op, depth);
-        else if (kind != Kind.MAP && kind.hasChildren() && operation instanceof Operation.Members op)
-            changeMembers(path, kind, op);
-        else throw new RefusedException("that operation does not apply to a " + nameOf(kind));
+        switch (operation) {
+            case Operation.Increment(long amount) when kind == Kind.COUNTER -> increment(path, amount);
+            case Operation.Assign(Bytes assigned) when kind == Kind.REGISTER -> assign(path, assigned);
+            case Operation.Switch(boolean enable) when kind == Kind.FLAG -> switchFlag(path, enable);
+            case Operation.Fields fields when kind == Kind.MAP -> changeFields(path, fields, depth);
+            case Operation.Members members
+            when kind != Kind.MAP && kind.hasChildren() -> changeMembers(path, kind, members);
+            default -> throw new RefusedException("that operation does not apply to a " + nameOf(kind));
+        }
     }
 
     private void increment(Bytes path, long amount) {

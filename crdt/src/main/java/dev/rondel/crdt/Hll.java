@@ -33,7 +33,7 @@ final class Hll {
         long hash = member.hash64();
         int register = (int) (hash >>> -precision);
         int rank = Math.min(Long.numberOfLeadingZeros(hash << precision), Long.SIZE - precision) + 1;
-        byte[] block = blocks.computeIfAbsent(register / BLOCK_REGISTERS, unused -> new byte[BLOCK_REGISTERS]);
+        byte[] block = blocks.computeIfAbsent(register / BLOCK_REGISTERS, _ -> new byte[BLOCK_REGISTERS]);
         block[register % BLOCK_REGISTERS] = (byte) Math.max(block[register % BLOCK_REGISTERS], rank);
     }
 

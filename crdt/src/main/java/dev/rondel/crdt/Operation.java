@@ -38,10 +38,14 @@ public sealed interface Operation {
 
     /** Whether it only counts, adds or enables. Any two such operations have the same effect in either order. */
     default boolean onlyAdds() {
-        if (this instanceof Members op) return op.changes.stream().allMatch(MemberChange::add);
-        if (this instanceof Fields op)
-            return op.removes.isEmpty() && op.updates.stream().allMatch(update -> update.operation.onlyAdds());
-        return this instanceof Increment || (this instanceof Switch op && op.enable);
+        return switch (this) {
+            case Increment _ -> true;
+            case Switch(boolean enable) -> enable;
+            case Members op -> op.changes.stream().allMatch(MemberChange::add);
+            case Fields op ->
+                op.removes.isEmpty() && op.updates.stream().allMatch(update -> update.operation.onlyAdds());
+            case Assign _, Write _, Clear _ -> false;
+        };
     }
 
     /** Throws {@link RefusedException} if maps nest too deeply. What passes is safe to encode and to recurse over. */
@@ -56,18 +60,21 @@ public sealed interface Operation {
     }
 
     default void encode(Encoder out) {
-        if (this instanceof Increment op) out.u8(0).fixed64(op.amount);
-        else if (this instanceof Members op)
-            out.u8(1).list(op.changes, (change, o) -> o.bytes(change.member).bool(change.add));
-        else if (this instanceof Assign op) out.u8(2).bytes(op.value);
-        else if (this instanceof Switch op) out.u8(3).bool(op.enable);
-        else if (this instanceof Fields op) {
-            out.u8(4).list(op.removes, Field::encode).list(op.updates, (update, o) -> {
-                update.field.encode(o);
-                update.operation.encode(o);
-            });
-        } else if (this instanceof Write op) out.u8(5).bool(op.replaceAll).bytes(op.content);
-        else out.u8(6);
+        switch (this) {
+            case Increment(long amount) -> out.u8(0).fixed64(amount);
+            case Members op ->
+                out.u8(1).list(op.changes, (change, o) -> o.bytes(change.member).bool(change.add));
+            case Assign(Bytes value) -> out.u8(2).bytes(value);
+            case Switch(boolean enable) -> out.u8(3).bool(enable);
+            case Fields op ->
+                out.u8(4).list(op.removes, Field::encode).list(op.updates, (update, o) -> {
+                    update.field.encode(o);
+                    update.operation.encode(o);
+                });
+            case Write(Bytes content, boolean replaceAll) ->
+                out.u8(5).bool(replaceAll).bytes(content);
+            case Clear _ -> out.u8(6);
+        }
     }
 
     static Operation decode(Decoder in) {

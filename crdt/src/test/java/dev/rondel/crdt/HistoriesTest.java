@@ -207,7 +207,7 @@ class HistoriesTest {
             } else if (kind != Kind.HLL) assertThat(replica.read()).isEqualTo(model.value(events));
             assertThat(replica.summary.tally()).isEqualTo(recount(replica.rows.map, Paths.ROOT));
             List<Object> state = state(value);
-            assertThat(stateByContext.computeIfAbsent(replica.context(), unused -> state))
+            assertThat(stateByContext.computeIfAbsent(replica.context(), _ -> state))
                     .isEqualTo(state);
         }
 

@@ -76,7 +76,7 @@ final class Model {
         SortedMap<Field, List<Fact>> byChild = new TreeMap<>(FIELD_ORDER);
         for (Fact fact : facts) {
             if (fact.path.size() > depth)
-                byChild.computeIfAbsent(fact.path.get(depth), unused -> new ArrayList<>())
+                byChild.computeIfAbsent(fact.path.get(depth), _ -> new ArrayList<>())
                         .add(fact);
         }
         List<Element> elements = new ArrayList<>();
@@ -94,7 +94,7 @@ final class Model {
                                 .mapToLong(Long::longValue)
                                 .sum())
                         .toByteArray());
-            case REGISTER -> facts.get(facts.size() - 1).content;
+            case REGISTER -> facts.getLast().content;
             case FLAG -> facts.stream().anyMatch(fact -> fact.number == 1) ? Operations.bytes(1) : Bytes.EMPTY;
             default -> Bytes.EMPTY;
         };

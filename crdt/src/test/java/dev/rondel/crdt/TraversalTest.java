@@ -44,7 +44,7 @@ class TraversalTest {
         List<Child> children = new ArrayList<>();
         for (Element element : value) {
             if (element.depth() == 0) children.add(new Child(element.field(), new ArrayList<>()));
-            children.get(children.size() - 1).elements.add(element);
+            children.getLast().elements.add(element);
         }
         for (int i = 0; i < (path.isEmpty() ? 8 : 1); i++) {
             checkNamed(random, replica, path, kind, children);

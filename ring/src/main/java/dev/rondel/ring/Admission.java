@@ -112,16 +112,14 @@ final class Admission {
     }
 
     void received(NodeId from, boolean isSameCluster, Control message) {
-        if (message instanceof Control.Hello hello) {
-            greeted(from, hello.claimsYou() && !isSameCluster);
-        } else if (message instanceof Control.Inquire) {
-            peers.send(from, new Control.History(log.since(0)));
-        } else if (message instanceof Control.History history) {
-            consider(from, history.entries());
-        } else if (message instanceof Control.Apply apply) {
-            sponsor(from, apply.change());
-        } else if (message instanceof Control.Decline decline && isJoining(from)) {
-            finish(new Outcome(Outcome.Kind.REFUSED, from + " declined: " + decline.reason()));
+        switch (message) {
+            case Control.Hello hello -> greeted(from, hello.claimsYou() && !isSameCluster);
+            case Control.Inquire _ -> peers.send(from, new Control.History(log.since(0)));
+            case Control.History history -> consider(from, history.entries());
+            case Control.Apply apply -> sponsor(from, apply.change());
+            case Control.Decline decline
+            when isJoining(from) -> finish(new Outcome(Outcome.Kind.REFUSED, from + " declined: " + decline.reason()));
+            default -> {}
         }
     }
 

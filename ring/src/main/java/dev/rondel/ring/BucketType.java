@@ -60,7 +60,6 @@ public final class BucketType {
     }
 
     BucketProps propsOf(Bytes bucket) {
-        if (shards == NO_BUCKETS) return props;
         Bucket found = shards.get(shardOf(bucket)).get(bucket);
         return found == null ? props : found.props();
     }
@@ -84,7 +83,9 @@ public final class BucketType {
     }
 
     int bucketCount() {
-        return shards == NO_BUCKETS ? 0 : shards.stream().mapToInt(Map::size).sum();
+        return shards.equals(NO_BUCKETS)
+                ? 0
+                : shards.stream().mapToInt(Map::size).sum();
     }
 
     BucketType activated() {
@@ -92,7 +93,7 @@ public final class BucketType {
     }
 
     BucketType with(PropOverrides replacement) {
-        if (shards == NO_BUCKETS) return new BucketType(name, isActive, replacement, shards);
+        if (shards.equals(NO_BUCKETS)) return new BucketType(name, isActive, replacement, shards);
         BucketProps inherited = resolve(name, replacement);
         List<Map<Bytes, Bucket>> resolved = new ArrayList<>();
         for (Map<Bytes, Bucket> shard : shards) {

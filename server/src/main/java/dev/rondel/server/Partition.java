@@ -38,7 +38,7 @@ public final class Partition implements AutoCloseable {
         this.cutOff = cutOff;
         if (Files.notExists(file)) return;
         look();
-        var unused = watcher.scheduleWithFixedDelay(this::look, POLL_MILLIS, POLL_MILLIS, TimeUnit.MILLISECONDS);
+        var _ = watcher.scheduleWithFixedDelay(this::look, POLL_MILLIS, POLL_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     /** Cuts the node in the directory off from these peers, and from no others. */

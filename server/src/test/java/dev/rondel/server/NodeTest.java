@@ -39,21 +39,21 @@ class NodeTest {
 
     @Test
     void aValueStoredOverHttpSurvivesARestart() throws Exception {
-        try (Node unused = start()) {
+        try (Node _ = start()) {
             HttpRequest.Builder put = request().header("Content-Type", "text/plain");
             assertThat(send(put.PUT(HttpRequest.BodyPublishers.ofString("hello")))
                             .statusCode())
                     .isEqualTo(204);
             assertThat(send(request()).body()).isEqualTo("hello");
         }
-        try (Node unused = start()) {
+        try (Node _ = start()) {
             assertThat(send(request()).body()).isEqualTo("hello");
         }
     }
 
     @Test
     void aRefusedStartNamesItsCauseAndHoldsNothing() throws Exception {
-        try (Node unused = start()) {
+        try (Node _ = start()) {
             assertThatThrownBy(() -> start("nodename=other@127.0.0.1:" + freePort()))
                     .isInstanceOf(IOException.class)
                     .hasMessageContaining("is in use by another running node");
@@ -66,15 +66,14 @@ class NodeTest {
         assertThatThrownBy(() -> start("ring_size=16"))
                 .isInstanceOf(IOException.class)
                 .hasMessageContaining("ring_size");
-        try (Node unused = start()) {
+        try (Node _ = start()) {
             assertThat(send(request()).statusCode()).isEqualTo(404);
         }
     }
 
     @Test
     void syncOnWriteFsyncsBeforeTheAnswerUnderIntervalSync() throws Exception {
-        try (Node unused =
-                start("storage.sync=interval", "storage.sync_interval=1h", "buckets.default.sync_on_write=one")) {
+        try (Node _ = start("storage.sync=interval", "storage.sync_interval=1h", "buckets.default.sync_on_write=one")) {
             long before = fsyncs();
             for (int i = 0; i < 10; i++)
                 assertThat(send(request()
@@ -105,7 +104,7 @@ class NodeTest {
                 "nodename=" + peer,
                 "listener.http.internal=127.0.0.1:" + freePort(),
                 "listener.protobuf.internal=127.0.0.1:" + freePort());
-        try (Node unused = Node.start(ofPeer, peerDirectory)) {
+        try (Node _ = Node.start(ofPeer, peerDirectory)) {
             starting.get(1, TimeUnit.MINUTES).close();
         }
         assertThat(roster).doesNotExist();
@@ -132,7 +131,7 @@ class NodeTest {
             assertThat(rest(busy, "lo" + put("later"))).containsSubsequence("HTTP/1.1 204", "HTTP/1.1 503");
             assertThat(stopped).succeedsWithin(Duration.ofSeconds(30));
         }
-        try (Node unused = start()) {
+        try (Node _ = start()) {
             assertThat(send(request()).body()).isEqualTo("hello");
         }
     }

@@ -198,7 +198,7 @@ final class LogWriter {
         current = segment;
         while (!tryWrite(segment, group)) LockSupport.parkNanos(RETRY_NANOS);
         if (isNew) Disk.syncName(segment.path);
-        written = group.get(group.size() - 1).end();
+        written = group.getLast().end();
     }
 
     /** Unlike a failed fsync, a failed write can be repeated, because its bytes are still at hand. */

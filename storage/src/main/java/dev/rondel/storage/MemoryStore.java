@@ -130,18 +130,16 @@ public final class MemoryStore implements Store {
         Treap<Batch.Put> objects = current().objects;
         Treap<Bytes> rows = current().rows;
         for (Batch.Change change : batch.changes()) {
-            if (change instanceof Batch.Put put) {
-                Bytes name = name(put.space(), put.key());
-                damaged.remove(name);
-                objects = objects.with(name, put);
-            } else if (change instanceof Batch.Remove remove) {
-                objects = objects.without(name(remove.space(), remove.key()));
-            } else if (change instanceof Batch.PutRow put) {
-                rows = rows.with(put.key(), put.value());
-            } else if (change instanceof Batch.DeleteRow delete) {
-                rows = rows.without(delete.key());
-            } else if (change instanceof Batch.DeleteRows range) {
-                rows = rows.without(range.from(), range.to());
+            switch (change) {
+                case Batch.Put put -> {
+                    Bytes name = name(put.space(), put.key());
+                    damaged.remove(name);
+                    objects = objects.with(name, put);
+                }
+                case Batch.Remove(int space, Bytes key) -> objects = objects.without(name(space, key));
+                case Batch.PutRow(Bytes key, Bytes value) -> rows = rows.with(key, value);
+                case Batch.DeleteRow(Bytes key) -> rows = rows.without(key);
+                case Batch.DeleteRows(Bytes from, Bytes to) -> rows = rows.without(from, to);
             }
         }
         states.add(new State(objects, rows));
@@ -163,7 +161,7 @@ public final class MemoryStore implements Store {
     }
 
     private State current() {
-        return states.get(states.size() - 1);
+        return states.getLast();
     }
 
     private void keepOnly(State state) {

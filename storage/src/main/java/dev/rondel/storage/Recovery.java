@@ -77,7 +77,7 @@ final class Recovery {
         NavigableMap<Integer, Integer> lengths = manifest.lengths();
         segments.raiseRowsFloor(manifest.rowsFloor());
         int lastListed = lengths.isEmpty() ? 0 : lengths.lastKey();
-        int last = Math.max(LogFormat.segment(rowsPosition), found.isEmpty() ? 0 : found.get(found.size() - 1));
+        int last = Math.max(LogFormat.segment(rowsPosition), found.isEmpty() ? 0 : found.getLast());
         for (int id = lastListed + 1; id <= last; id++) {
             // A segment is begun for a record, and synced before the next is begun.
             lengths.put(id, id < last ? CheckedFile.PREAMBLE_BYTES + LogFormat.RECORD_OVERHEAD : 0);

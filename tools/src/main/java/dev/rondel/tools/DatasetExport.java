@@ -107,7 +107,7 @@ final class DatasetExport {
         try {
             CompletionService<TxnScanReq> ended = new ExecutorCompletionService<>(readers);
             for (TxnScanReq slice : slices) {
-                var unused = ended.submit(() -> copy(slice, out));
+                var _ = ended.submit(() -> copy(slice, out));
             }
             int done = 0;
             long shown = System.nanoTime();

@@ -61,7 +61,7 @@ final class DevCommand implements Callable<Integer> {
                         node.home().path());
             }
             new DevFormation(nodes, supervisor).form();
-            try (Closeable unused = Supervisor.announce(dir)) {
+            try (Closeable _ = Supervisor.announce(dir)) {
                 DevTour.print(out, commandLine(), nodes);
                 out.printf(
                         "ready: %d %s; bucket types %s. Ctrl-C stops it.%n",

@@ -11,7 +11,7 @@ final class DevTour {
     /** @param dev the command line that names this cluster */
     static void print(PrintWriter out, String dev, List<DevNode> nodes) {
         String first = nodeOption(nodes.get(0));
-        String last = nodeOption(nodes.get(nodes.size() - 1));
+        String last = nodeOption(nodes.getLast());
         out.printf(
                 "%nOpen the console at %s/console, and try these in another terminal.%n%n",
                 nodes.get(0).url());

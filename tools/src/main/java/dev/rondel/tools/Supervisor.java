@@ -36,7 +36,7 @@ final class Supervisor {
                 .start();
         Child child = new Child(node, process);
         children.add(child);
-        var unused = process.onExit().thenRun(() -> deaths.add(child));
+        var _ = process.onExit().thenRun(() -> deaths.add(child));
     }
 
     /** Fails, with the last words of the node, if one has died. */

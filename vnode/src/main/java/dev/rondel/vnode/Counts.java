@@ -46,6 +46,6 @@ public final class Counts {
     }
 
     private long[] cell(Event event) {
-        return totals.computeIfAbsent(event, unused -> new long[1]);
+        return totals.computeIfAbsent(event, _ -> new long[1]);
     }
 }

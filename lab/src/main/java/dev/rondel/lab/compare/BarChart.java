@@ -48,6 +48,7 @@ final class BarChart {
         };
     }
 
+    @SuppressWarnings("AnnotateFormatMethod") // Not worth a dependency.
     private void draw(String shape, Object... arguments) {
         shapes.append(String.format(Locale.ROOT, shape, arguments)).append('\n');
     }

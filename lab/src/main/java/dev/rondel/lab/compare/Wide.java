@@ -174,24 +174,24 @@ public final class Wide implements Callable<Integer> {
 
         /** Gives the means to open a new bucket by a name. */
         private Function<String, ObjectStore> connect() {
-            switch (variation) {
+            return switch (variation) {
                 case HTTP -> {
                     var nodes = cluster.nodes().stream()
                             .map(NodeProcess::httpEndpoint)
                             .toList();
-                    return name -> new HttpStore(rig.loop(), nodes, pace.inFlight(), TYPE, name);
+                    yield name -> new HttpStore(rig.loop(), nodes, pace.inFlight(), TYPE, name);
                 }
                 case JAVA_CLIENT -> {
                     RondelClient client = RondelClient.connect(cluster.node(1).pbEndpoint());
                     disconnect = client::close;
-                    return name -> new ClientStore(client.bucket(TYPE, name), rig.loop());
+                    yield name -> new ClientStore(client.bucket(TYPE, name), rig.loop());
                 }
                 case BASHO_CLIENT -> {
                     var client = BashoClient.connect(cluster);
                     disconnect = () -> {
-                        var unused = client.shutdown();
+                        var _ = client.shutdown();
                     };
-                    return name -> new BashoStore(client, new Namespace(TYPE, name), rig.loop());
+                    yield name -> new BashoStore(client, new Namespace(TYPE, name), rig.loop());
                 }
                 default -> {
                     var nodes = cluster.nodes().stream()
@@ -201,9 +201,9 @@ public final class Wide implements Callable<Integer> {
                     int connections = Math.max(pace.inFlight(), nodes.size());
                     RiakPool pool = RiakPool.connect(
                             rig.loop(), nodes, connections, Patience.LIMIT, secure == null ? null : secure.root());
-                    return name -> new RiakBucket(pool, TYPE);
+                    yield name -> new RiakBucket(pool, TYPE);
                 }
-            }
+            };
         }
 
         private List<ProcessHandle> servers() {

@@ -46,7 +46,7 @@ final class Checker {
         orders.forEach(this::takeOrder);
         for (int number : committed) {
             for (String key : history.writes.get(number).appended())
-                committedTo.computeIfAbsent(key, unused -> new ArrayList<>()).add(number);
+                committedTo.computeIfAbsent(key, _ -> new ArrayList<>()).add(number);
         }
         readsOf.forEach((key, reads) -> {
             checkRealTime(key, reads);
@@ -58,7 +58,7 @@ final class Checker {
 
     private void takeOutcome(Told told) {
         int number = told.write().number();
-        Outcome first = outcomes.computeIfAbsent(number, unused -> told.outcome());
+        Outcome first = outcomes.computeIfAbsent(number, _ -> told.outcome());
         if (timeOf(first) != timeOf(told.outcome()))
             report(Kind.TWO_OUTCOMES, "T" + number + " was " + first + ", then " + told.outcome());
         if (told.outcome() instanceof Outcome.Committed) {
@@ -73,7 +73,7 @@ final class Checker {
         if (read.accounts().size() == History.ACCOUNTS_PER_LEDGER && total != 0)
             report(Kind.WRONG_TOTAL, read + " adds up to " + total);
         read.accounts().forEach((key, account) -> {
-            readsOf.computeIfAbsent(key, unused -> new ArrayList<>()).add(read);
+            readsOf.computeIfAbsent(key, _ -> new ArrayList<>()).add(read);
             List<Integer> shown = account.writers();
             List<Integer> longest = orders.getOrDefault(key, shown);
             int common = Math.min(shown.size(), longest.size());
@@ -147,7 +147,7 @@ final class Checker {
         read.accounts().forEach((key, account) -> {
             List<Integer> shown = account.writers();
             List<Integer> order = requireNonNull(orders.get(key));
-            if (!shown.isEmpty()) edge.accept("T" + shown.get(shown.size() - 1), reader);
+            if (!shown.isEmpty()) edge.accept("T" + shown.getLast(), reader);
             if (shown.size() < order.size()) edge.accept(reader, "T" + order.get(shown.size()));
             Set<Integer> placed = new HashSet<>(order);
             for (int number : committedTo.getOrDefault(key, List.of())) {

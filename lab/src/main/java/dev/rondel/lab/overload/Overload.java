@@ -110,7 +110,7 @@ public final class Overload implements Callable<Integer> {
         Baseline baseline = scenario.baseline;
         Run before = run(vitals, baseline.shape, baseline.requests, seconds / 2);
         Run overloaded;
-        try (Stallers unused = scenario == Scenario.STALLED ? new Stallers(node) : null) {
+        try (Stallers _ = scenario == Scenario.STALLED ? new Stallers(node) : null) {
             overloaded = run(vitals, scenario.shape(before.perSecond()), baseline.requests, seconds);
         }
         String recovery = recover(node, baseline, before.perSecond());

@@ -56,8 +56,8 @@ final class ObjectWorkload extends ItemWorkload {
     }
 
     private void checkDot(Dot dot, String item) {
-        Scenario.check(itemsByDot.computeIfAbsent(dot, unused -> item).equals(item), () -> dot + " was issued twice");
-        Scenario.check(dotsByItem.computeIfAbsent(item, unused -> dot).equals(dot), () -> item + " has two dots");
+        Scenario.check(itemsByDot.computeIfAbsent(dot, _ -> item).equals(item), () -> dot + " was issued twice");
+        Scenario.check(dotsByItem.computeIfAbsent(item, _ -> dot).equals(dot), () -> item + " has two dots");
     }
 
     @Override

@@ -51,7 +51,7 @@ final class Residue {
             Decoder in = new Decoder(row.key().from(VALUES.length()));
             ValueId id = requireNonNull(node.data().site().idOf(in.bytes()));
             int area = in.u8();
-            boolean isSecond = area != LOG && generations.computeIfAbsent(id.key(), unused -> area) != area;
+            boolean isSecond = area != LOG && generations.computeIfAbsent(id.key(), _ -> area) != area;
             if (isSecond || node.data().values().open(id).isEmbedded())
                 return node + " holds orphan rows of " + id.key();
         }

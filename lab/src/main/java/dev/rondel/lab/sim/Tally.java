@@ -34,7 +34,7 @@ final class Tally {
     }
 
     SortedMap<String, Long> of(Topic topic) {
-        return counts.computeIfAbsent(topic, unused -> new TreeMap<>());
+        return counts.computeIfAbsent(topic, _ -> new TreeMap<>());
     }
 
     void print(PrintStream out) {

@@ -101,7 +101,7 @@ final class TransactionWorkload implements Workload, SimDatabase.Caller {
     public void finish() {
         run.await(this::unrest);
         int before = clients.history().commits();
-        repeat((unused, isDone) -> clients.transfer(
+        repeat((_, isDone) -> clients.transfer(
                 database, random, () -> isDone.accept(clients.history().commits() > before)));
         clients.closingCalls().forEach(this::repeat);
         List<Anomaly> anomalies = clients.history().check();
@@ -148,7 +148,7 @@ final class TransactionWorkload implements Workload, SimDatabase.Caller {
         Map<Bytes, List<SimNode>> holders = new TreeMap<>();
         for (SimNode node : nodes) {
             for (RawRow row : node.disk().rows(VERSIONS))
-                holders.computeIfAbsent(row.key(), unused -> new ArrayList<>()).add(node);
+                holders.computeIfAbsent(row.key(), _ -> new ArrayList<>()).add(node);
         }
         Set<Bytes> keys = new HashSet<>();
         for (Map.Entry<Bytes, List<SimNode>> version : holders.entrySet()) {

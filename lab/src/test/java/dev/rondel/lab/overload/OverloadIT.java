@@ -57,7 +57,7 @@ class OverloadIT {
     @Test
     void stalledClientsAreClosedWhileOthersAreServed() throws IOException {
         Stallers.prepare(node);
-        try (Stallers unused = new Stallers(node);
+        try (Stallers _ = new Stallers(node);
                 Crowd crowd = new Crowd(node.pb(), Shape.flatOut(4, 1), Requests.mixed(10))) {
             Patience.await("stalled clients to be closed")
                     .until(() -> vitals.stat("stalled_connections_closed_total") > 0

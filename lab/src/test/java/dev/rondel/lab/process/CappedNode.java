@@ -20,7 +20,7 @@ public final class CappedNode implements ParameterResolver {
     public Cluster resolveParameter(ParameterContext parameter, ExtensionContext context) {
         return context.getRoot()
                 .getStore(Namespace.create(CappedNode.class))
-                .getOrComputeIfAbsent(Cluster.class, unused -> start(), Cluster.class);
+                .getOrComputeIfAbsent(Cluster.class, _ -> start(), Cluster.class);
     }
 
     private static Cluster start() {

@@ -73,7 +73,7 @@ class FormationIT {
     }
 
     private void assertEveryPrimaryHoldsItsKeys(List<NodeProcess> nodes) throws IOException {
-        try (Connection newest = nodes.get(nodes.size() - 1).connect()) {
+        try (Connection newest = nodes.getLast().connect()) {
             for (String key : keys) {
                 // An absent copy does not count toward pr once notfound_ok is off.
                 RpbGetReq read = bucket.getRequest(key)

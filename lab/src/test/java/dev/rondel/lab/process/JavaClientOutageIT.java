@@ -3,7 +3,6 @@ package dev.rondel.lab.process;
 import static dev.rondel.lab.process.JavaClient.newBucket;
 import static dev.rondel.lab.process.JavaClient.newKey;
 import static dev.rondel.lab.process.JavaClient.text;
-import static dev.rondel.lab.process.JavaClient.values;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.basho.riak.client.api.RiakClient;
@@ -80,7 +79,8 @@ class JavaClientOutageIT {
         client.execute(new UpdateCounter.Builder(counter, new CounterUpdate(1)).build());
         client.execute(new UpdateSet.Builder(set, new SetUpdate().add(name)).build());
         client.execute(new UpdateMap.Builder(map, new MapUpdate().update(name, new RegisterUpdate(name))).build());
-        assertThat(values(client.execute(new FetchValue.Builder(key).build()).getValues()))
+        assertThat(JavaClient.values(
+                        client.execute(new FetchValue.Builder(key).build()).getValues()))
                 .containsOnly(name);
     }
 }

@@ -3,7 +3,6 @@ package dev.rondel.lab.process;
 import static dev.rondel.lab.process.JavaClient.newBucket;
 import static dev.rondel.lab.process.JavaClient.newKey;
 import static dev.rondel.lab.process.JavaClient.text;
-import static dev.rondel.lab.process.JavaClient.values;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -69,15 +68,15 @@ interface JavaObjects {
         client().execute(store(key, "a").build());
         client().execute(store(key, "b").build());
         FetchValue.Response siblings = fetch(key);
-        assertThat(values(siblings.getValues())).containsExactlyInAnyOrder("a", "b");
+        assertThat(JavaClient.values(siblings.getValues())).containsExactlyInAnyOrder("a", "b");
 
         var resolved = client().execute(store(key, "ab")
                 .withVectorClock(siblings.getVectorClock())
                 .withOption(StoreValue.Option.RETURN_BODY, true)
                 .build());
 
-        assertThat(values(resolved.getValues())).containsExactly("ab");
-        assertThat(values(fetch(key).getValues())).containsExactly("ab");
+        assertThat(JavaClient.values(resolved.getValues())).containsExactly("ab");
+        assertThat(JavaClient.values(fetch(key).getValues())).containsExactly("ab");
     }
 
     @Test
@@ -94,7 +93,7 @@ interface JavaObjects {
                 })
                 .build());
 
-        assertThat(values(fetch(key).getValues())).containsExactly("old and new");
+        assertThat(JavaClient.values(fetch(key).getValues())).containsExactly("old and new");
     }
 
     @Test
@@ -104,7 +103,8 @@ interface JavaObjects {
         var stored = client().execute(
                         new StoreValue.Builder(text("v")).withNamespace(bucket).build());
 
-        assertThat(values(fetch(new Location(bucket, stored.getGeneratedKey())).getValues()))
+        assertThat(JavaClient.values(
+                        fetch(new Location(bucket, stored.getGeneratedKey())).getValues()))
                 .containsExactly("v");
     }
 
@@ -142,7 +142,7 @@ interface JavaObjects {
                         .withOption(StoreValue.Option.IF_NONE_MATCH, true)
                         .build()))
                 .hasRootCauseMessage("match_found");
-        assertThat(values(fetch(key).getValues())).containsExactly("second");
+        assertThat(JavaClient.values(fetch(key).getValues())).containsExactly("second");
     }
 
     @Test
@@ -161,7 +161,7 @@ interface JavaObjects {
         client().execute(store(key, "again")
                 .withVectorClock(tombstone.getVectorClock())
                 .build());
-        assertThat(values(fetch(key).getValues())).containsExactly("again");
+        assertThat(JavaClient.values(fetch(key).getValues())).containsExactly("again");
     }
 
     @Test
@@ -184,7 +184,7 @@ interface JavaObjects {
                 .withTimeout(30_000)
                 .build());
 
-        assertThat(values(found.getValues())).containsExactly("v");
+        assertThat(JavaClient.values(found.getValues())).containsExactly("v");
         assertThatThrownBy(() -> client().execute(store(key, "no")
                         .withOption(StoreValue.Option.W, new Quorum(4))
                         .build()))
@@ -202,7 +202,7 @@ interface JavaObjects {
 
         assertThat(replies)
                 .hasSize(20)
-                .allSatisfy(reply -> assertThat(values(reply.get().getValues()))
+                .allSatisfy(reply -> assertThat(JavaClient.values(reply.get().getValues()))
                         .containsExactly(reply.getQueryInfo().toString()));
     }
 

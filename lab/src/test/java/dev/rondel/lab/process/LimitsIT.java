@@ -41,12 +41,12 @@ class LimitsIT {
     private static final int MIB = 1 << 20;
 
     /** Sends a request of this size, and throws {@link IOException} if it is refused. */
-    private interface Attempt {
+    interface Attempt {
         void make(LimitsIT test, int size) throws IOException;
     }
 
     /** The two sizes are neighbours, unless the limit also counts what surrounds the part that is varied. */
-    private record Limit(String name, int within, int past, String refusal, Attempt attempt) {
+    record Limit(String name, int within, int past, String refusal, Attempt attempt) {
         Limit(String name, int limit, String refusal, Attempt attempt) {
             this(name, limit, limit + 1, refusal, attempt);
         }

@@ -3,7 +3,6 @@ package dev.rondel.lab.process;
 import static dev.rondel.lab.process.JavaClient.newBucket;
 import static dev.rondel.lab.process.JavaClient.newKey;
 import static dev.rondel.lab.process.JavaClient.text;
-import static dev.rondel.lab.process.JavaClient.values;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -107,7 +106,8 @@ class ObjectLifeIT {
     }
 
     private static List<String> valuesAt(Location key) throws Exception {
-        return values(client.execute(new FetchValue.Builder(key).build()).getValues());
+        return JavaClient.values(
+                client.execute(new FetchValue.Builder(key).build()).getValues());
     }
 
     private static HttpResponse<String> post(String path, String body) throws Exception {

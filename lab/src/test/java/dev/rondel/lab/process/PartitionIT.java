@@ -5,7 +5,6 @@ import static dev.rondel.lab.process.TestBucket.fetch;
 import static dev.rondel.lab.process.TestBucket.get;
 import static dev.rondel.lab.process.TestBucket.put;
 import static dev.rondel.lab.process.TestBucket.update;
-import static dev.rondel.lab.process.TestBucket.values;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -49,7 +48,9 @@ class PartitionIT {
             assertThatThrownBy(() -> put(
                             minority, bucket.putRequest("refused", bytes("v")).setPw(2)))
                     .hasMessage("{pw_val_unsatisfied,2,1}");
-            assertThat(values(minority, bucket.getRequest("contested").setR(1))).containsExactly("minority");
+            assertThat(TestBucket.values(
+                            minority, bucket.getRequest("contested").setR(1)))
+                    .containsExactly("minority");
             assertThat(bucket.values(majority.get(1), "contested")).containsExactly("majority");
 
             cluster.control("heal");
@@ -73,14 +74,15 @@ class PartitionIT {
     private void assertHoldsBothSidesWrites(NodeProcess node) throws IOException {
         for (String side : List.of("minority", "majority")) {
             for (int i = 0; i < KEYS; i++) {
-                assertThat(values(node, bucket.getRequest(side + i).setR(1)))
+                assertThat(TestBucket.values(node, bucket.getRequest(side + i).setR(1)))
                         .as("%s on %s", side + i, node.directory())
                         .containsExactly(side);
             }
         }
-        assertThat(values(node, bucket.getRequest("contested").setR(1)))
+        assertThat(TestBucket.values(node, bucket.getRequest("contested").setR(1)))
                 .containsExactlyInAnyOrder("minority", "majority");
-        assertThat(values(node, bucket.getRequest("refused").setR(1))).isEmpty();
+        assertThat(TestBucket.values(node, bucket.getRequest("refused").setR(1)))
+                .isEmpty();
         assertThat(fetch(node, bucket.fetchRequest("counters").setR(1))
                         .getValue()
                         .getCounterValue())

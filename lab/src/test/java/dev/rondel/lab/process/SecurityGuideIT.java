@@ -41,7 +41,7 @@ class SecurityGuideIT {
                 "listener.http.internal=127.0.0.1:" + (port + 1),
                 "nodename=db1@127.0.0.1:" + (port + 2),
                 "ring_size=8");
-        try (Node unused = Node.start(NodeSettings.load(home, ports), home)) {
+        try (Node _ = Node.start(NodeSettings.load(home, ports), home)) {
             run(scripts.get(1));
             try (RondelClient app = RondelClient.builder()
                     .contactPoints(node)

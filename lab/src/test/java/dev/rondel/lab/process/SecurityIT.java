@@ -265,7 +265,7 @@ class SecurityIT {
             assertThatThrownBy(() -> client.execute(new FetchValue.Builder(JavaClient.newKey("sets")).build()))
                     .hasMessageContaining("Permission denied: User 'basho' does not have 'riak_kv.get' on sets/");
         } finally {
-            var unused = client.shutdown();
+            var _ = client.shutdown();
         }
     }
 

@@ -24,7 +24,7 @@ final class Tap implements Closeable {
     private int repliesLeft;
 
     Tap(InetSocketAddress node) throws IOException {
-        var unused = threads.submit(() -> {
+        var _ = threads.submit(() -> {
             while (true) {
                 Socket client = listener.accept();
                 Socket server = new Socket(node.getAddress(), node.getPort());

@@ -124,7 +124,7 @@ class IndexModelTest {
                 if (field.apply(last).contains(term)) expected.add(term + ":" + name);
             });
         }
-        Search search = Asking.range(index, range.get(0), range.get(range.size() - 1));
+        Search search = Asking.range(index, range.get(0), range.getLast());
         assertThat(pairs(node, search, Window.UNLIMITED)).isEqualTo(expected);
         assertThat(pairs(node, search, 1 + random.nextInt(9))).isEqualTo(expected);
     }

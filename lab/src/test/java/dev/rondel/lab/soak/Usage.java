@@ -23,7 +23,7 @@ final class Usage {
         StringJoiner line = new StringJoiner(", ", node.directory().getFileName() + ": ", "");
         for (Resource resource : Resource.values()) {
             long level = resource.measure(node);
-            samples.computeIfAbsent(resource, unused -> new ArrayList<>()).add(level);
+            samples.computeIfAbsent(resource, _ -> new ArrayList<>()).add(level);
             line.add(level + " " + resource.unit);
         }
         report.note(line.toString());

@@ -37,7 +37,7 @@ final class ClusterSystem implements AutoCloseable {
                 "akka.remote.artery.transport", tls == null ? "tcp" : "tls-tcp",
                 "akka.cluster.roles", List.of(ROLE_PREFIX + self));
         ActorSystemSetup setup = ActorSystemSetup.create(BootstrapSetup.create(Actors.config("gossip", settings)));
-        if (tls != null) setup = setup.withSetup(SSLEngineProviderSetup.create(unused -> new GossipTls(tls)));
+        if (tls != null) setup = setup.withSetup(SSLEngineProviderSetup.create(_ -> new GossipTls(tls)));
         system = ActorSystem.create(NAME, setup);
         cluster = Cluster.get(system);
         seat = new Seat(

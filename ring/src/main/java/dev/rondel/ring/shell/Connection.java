@@ -101,7 +101,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements FrameRead
     void close() {
         if (closed) return;
         closed = true;
-        var unused = channel.close();
+        var _ = channel.close();
         links.closed(this);
     }
 
@@ -189,7 +189,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements FrameRead
         ByteBuf out = channel.alloc().ioBuffer((int) Math.min(queue.bytes(), MAX_IO_BYTES));
         queue.drainTo(out);
         ticksSinceWrite = 0;
-        var unused = channel.writeAndFlush(out, channel.voidPromise());
+        var _ = channel.writeAndFlush(out, channel.voidPromise());
         if (channel.isWritable()) flushNextTurn();
     }
 }

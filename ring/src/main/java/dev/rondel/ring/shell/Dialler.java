@@ -40,7 +40,7 @@ final class Dialler {
                 loop.client().handler(new ChannelInboundHandlerAdapter()).register();
         if (!registration.isSuccess()) return false;
         Connection connection = setUp.apply(registration.channel());
-        var unused = registration.channel().connect(target, source).addListener(result -> {
+        var _ = registration.channel().connect(target, source).addListener(result -> {
             if (!result.isSuccess()) connection.close();
         });
         return true;

@@ -52,7 +52,7 @@ final class JournalFile implements Closeable {
             append(FORMAT);
             syncDirectory(directory);
             if (directory.getParent() != null) syncDirectory(directory.getParent());
-        } else if (!records.get(records.size() - 1).isEmpty()) {
+        } else if (!records.getLast().isEmpty()) {
             write(Bytes.EMPTY);
         }
         records.stream().skip(1).filter(record -> !record.isEmpty()).forEach(replay);
@@ -92,13 +92,13 @@ final class JournalFile implements Closeable {
             end += HEADER_BYTES + record.length();
         }
         if (!records.isEmpty()) checkFormat(path, records.get(0));
-        if (end == file.limit()) return records;
+        if (end == file.limit()) return List.copyOf(records);
         boolean torn = records.isEmpty()
                 ? file.limit() <= HEADER_BYTES + FORMAT.length()
                 : IntStream.range(end, file.limit()).allMatch(position -> recordAt(file, position) == null);
         if (torn) {
             LOG.warn("Cut an unfinished write of {} bytes from the end of {}", file.limit() - end, path);
-            return records;
+            return List.copyOf(records);
         }
         Path aside = path.resolveSibling(path.getFileName() + ".damaged-" + System.currentTimeMillis());
         Files.move(path, aside);

@@ -68,7 +68,7 @@ public final class NettyLoop implements Loop, AutoCloseable {
     @Override
     public void every(long periodMillis, Runnable task) {
         // A fixed delay, not a fixed rate: after a pause the task runs once, not once for each period missed.
-        var unused = thread.scheduleWithFixedDelay(guarded(task), periodMillis, periodMillis, TimeUnit.MILLISECONDS);
+        var _ = thread.scheduleWithFixedDelay(guarded(task), periodMillis, periodMillis, TimeUnit.MILLISECONDS);
     }
 
     @Override

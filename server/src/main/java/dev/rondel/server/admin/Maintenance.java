@@ -20,7 +20,7 @@ public record Maintenance(Steward steward, LogStore store, Executor loop) {
     }
 
     void compact(Consumer<Result> done) {
-        var unused = store.compactNow()
+        var _ = store.compactNow()
                 .whenCompleteAsync(
                         (compacted, failure) -> done.accept(
                                 failure == null

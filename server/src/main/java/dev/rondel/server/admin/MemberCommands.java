@@ -51,7 +51,7 @@ final class MemberCommands {
 
     Admin.Action transferLimit(List<String> args) {
         if (args.isEmpty()) return done -> done.accept(limits());
-        String word = args.get(args.size() - 1);
+        String word = args.getLast();
         if (!word.matches("default|\\d{1,4}"))
             throw new IllegalArgumentException("the limit must be a number from 0 to 9999, or default");
         Integer limit = word.equals("default") ? null : Integer.valueOf(word);

@@ -77,7 +77,7 @@ final class SecurityCommands {
                 },
                 "%s %s %s".formatted(isNew ? "Added" : "Changed", kind, name));
         return done -> {
-            var unused = hashing.whenComplete((hash, failure) -> {
+            var _ = hashing.whenComplete((hash, failure) -> {
                 if (failure == null) withHash.apply(hash).run(done);
                 else done.accept(Result.error("the password could not be hashed: " + failure));
             });
@@ -126,7 +126,7 @@ final class SecurityCommands {
                 .toList();
         return edit(
                 policy -> {
-                    for (String name : list(args.get(args.size() - 1))) {
+                    for (String name : list(args.getLast())) {
                         for (Grant grant : grants) {
                             if (giving) policy.grant(name, grant);
                             else policy.revoke(name, grant);

@@ -274,7 +274,7 @@ public final class Backup {
         while (!pages.isEmpty()) {
             for (NodeId node : List.copyOf(pages.keySet())) {
                 Page page = requireNonNull(pages.remove(node));
-                chunk(page, chunks.computeIfAbsent(node, unused -> new ArrayList<>()));
+                chunk(page, chunks.computeIfAbsent(node, _ -> new ArrayList<>()));
                 attempt(node, member -> {
                     Page next = remote.next(member, page);
                     if (next != null) pages.put(member, next);

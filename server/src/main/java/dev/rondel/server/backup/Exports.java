@@ -79,7 +79,7 @@ final class Exports {
                     : new Entry.Name(key, hash);
             keys.add(Step.encoded(name::encode));
         });
-        return sessions.start(site.store().snapshot(), unused -> reader(keys::isEmpty, keys::pop));
+        return sessions.start(site.store().snapshot(), _ -> reader(keys::isEmpty, keys::pop));
     }
 
     /** The pieces of as many of the first keys as fill a page. A key that has gone gives an empty copy. */
@@ -156,7 +156,7 @@ final class Exports {
             List<Bytes> items = new ArrayList<>();
             for (long bytes = 0; !isDone.getAsBoolean() && bytes < Page.BYTES && items.size() < KEYS_PER_PAGE; ) {
                 items.add(next.get());
-                bytes += items.get(items.size() - 1).length();
+                bytes += items.getLast().length();
             }
             return new Page(items, isDone.getAsBoolean() ? Sessions.NONE : session);
         });

@@ -73,7 +73,7 @@ public final class Steward {
 
     private void take(Step.Op op, Decoder in, Reply<Bytes> reply) {
         Cluster cluster = site.cluster();
-        Reply<Done> done = Reply.of(unused -> reply.ok(Bytes.EMPTY), reply::failed);
+        Reply<Done> done = Reply.of(_ -> reply.ok(Bytes.EMPTY), reply::failed);
         Consumer<Outcome> changed = outcome -> {
             if (outcome.isDone()) done.ok(Done.DONE);
             else done.failed(Failure.of(Failure.Reason.REFUSED, outcome.message()));
@@ -173,7 +173,7 @@ public final class Steward {
         Map<NodeId, List<Bytes>> shares = new TreeMap<>();
         for (Bytes piece : pieces) {
             NodeId first = site.primaries(loader.idOf(Piece.decode(piece))).get(0);
-            shares.computeIfAbsent(first, unused -> new ArrayList<>()).add(piece);
+            shares.computeIfAbsent(first, _ -> new ArrayList<>()).add(piece);
         }
         Gather.<Map.Entry<NodeId, List<Bytes>>, Bytes>all(
                 shares.entrySet(),

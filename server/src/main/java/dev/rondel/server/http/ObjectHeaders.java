@@ -107,7 +107,7 @@ final class ObjectHeaders {
 
         Map<String, StringJoiner> lists = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         BiConsumer<String, Bytes> add = (name, value) ->
-                lists.computeIfAbsent(name, unused -> new StringJoiner(", ")).add(value(value));
+                lists.computeIfAbsent(name, _ -> new StringJoiner(", ")).add(value(value));
         for (Pair pair : content.userMeta()) {
             String name = name(pair.key());
             add.accept(hasPrefix(name, META) ? name : META + name, pair.value());

@@ -57,7 +57,7 @@ final class PropertyResource {
 
     private static Work change(Need need, Incoming request, Supplier<CompletableFuture<?>> change) {
         return Work.changingMetadata(
-                need, () -> change.get().thenApply(unused -> request.respond(HttpResponseStatus.NO_CONTENT)));
+                need, () -> change.get().thenApply(_ -> request.respond(HttpResponseStatus.NO_CONTENT)));
     }
 
     private static Map<String, @Nullable Object> read(Incoming request) {

@@ -43,7 +43,7 @@ final class RequestDecoder extends HttpRequestDecoder {
         headBytes = out.isEmpty() ? headBytes + taken : 0;
         sawLongLine |= taken > LONG_LINE_BYTES;
         // Netty keeps a buffer as large as the longest line for as long as the decoder lives.
-        if (sawLongLine && !out.isEmpty() && out.get(out.size() - 1) instanceof LastHttpContent && !context.isRemoved())
+        if (sawLongLine && !out.isEmpty() && out.getLast() instanceof LastHttpContent && !context.isRemoved())
             context.pipeline().replace(this, null, new RequestDecoder());
     }
 }

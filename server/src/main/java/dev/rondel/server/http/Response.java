@@ -125,6 +125,6 @@ final class Response implements Answer {
     }
 
     static void send(ChannelHandlerContext out, Object part) {
-        var unused = out.write(part, out.voidPromise());
+        var _ = out.write(part, out.voidPromise());
     }
 }

@@ -58,7 +58,7 @@ final class Routes {
             case "health" -> rest.isEmpty() ? only("GET", request, monitor::health) : unknown(request);
             case "ready" -> rest.isEmpty() ? only("GET", request, monitor::ready) : unknown(request);
             case "metrics" -> rest.isEmpty() ? only("GET", request, monitor::metrics) : unknown(request);
-            case "console" -> only("GET", request, unused -> console(request, String.join("/", rest)));
+            case "console" -> only("GET", request, _ -> console(request, String.join("/", rest)));
             case "types" -> types(request, rest);
             case "buckets" -> buckets(request, UrlStyle.BUCKETS, BucketId.DEFAULT_TYPE, rest);
             case "txn" -> rest.size() == 1 ? transaction(request, rest.get(0)) : unknown(request);
@@ -100,7 +100,7 @@ final class Routes {
     }
 
     private Work buckets(Incoming request, UrlStyle style, Bytes type, List<String> path) {
-        if (path.isEmpty()) return only("GET", request, unused -> queries.buckets(request, type));
+        if (path.isEmpty()) return only("GET", request, _ -> queries.buckets(request, type));
         if (path.size() < 2) return unknown(request);
         BucketId bucket = new BucketId(type, Octets.bytes(path.get(0)));
         List<String> rest = from(path, 2);
@@ -110,9 +110,9 @@ final class Routes {
             case "counters" ->
                 style == UrlStyle.BUCKETS && rest.size() == 1 ? counter(request, key(bucket, rest)) : unknown(request);
             case "scan" ->
-                rest.isEmpty() ? only("GET", request, unused -> transactions.scan(request, bucket)) : unknown(request);
+                rest.isEmpty() ? only("GET", request, _ -> transactions.scan(request, bucket)) : unknown(request);
             case "props" -> rest.isEmpty() ? bucketProps(request, bucket, "") : unknown(request);
-            case "index" -> only("GET", request, unused -> queries.index(request, bucket, rest));
+            case "index" -> only("GET", request, _ -> queries.index(request, bucket, rest));
             default -> unknown(request);
         };
     }
@@ -132,12 +132,11 @@ final class Routes {
             return only(
                     "POST",
                     request,
-                    unused -> objects.put(
+                    _ -> objects.put(
                             request, style, new Key(bucket, service.newKeyName(bucket, request.body())), true));
         }
         Key key = key(bucket, path);
-        if (from(path, 1).equals(List.of("preflist")))
-            return only("GET", request, unused -> node.preflist(request, key));
+        if (from(path, 1).equals(List.of("preflist"))) return only("GET", request, _ -> node.preflist(request, key));
         if (path.size() > 1 && path.get(1).contains(",")) throw Errors.unsupported(Unsupported.LINK_WALKING);
         if (path.size() > 1) return unknown(request);
         return switch (request.method()) {
@@ -154,8 +153,7 @@ final class Routes {
             return DataTypeResource.redirectToCounter(
                     request, path.isEmpty() ? new Key(bucket, Bytes.EMPTY) : key(bucket, path));
         if (path.isEmpty())
-            return only(
-                    "POST", request, unused -> dataTypes.update(request, new Key(bucket, service.newKeyName()), true));
+            return only("POST", request, _ -> dataTypes.update(request, new Key(bucket, service.newKeyName()), true));
         return switch (request.method()) {
             case "GET" -> dataTypes.read(request, key(bucket, path));
             case "POST" -> dataTypes.update(request, key(bucket, path), false);
@@ -167,7 +165,7 @@ final class Routes {
         return switch (name) {
             case "read" -> only("POST", request, transactions::read);
             case "write" -> only("POST", request, transactions::write);
-            default -> only("GET", request, unused -> transactions.status(request, name));
+            default -> only("GET", request, _ -> transactions.status(request, name));
         };
     }
 

@@ -63,7 +63,7 @@ final class ValueStream implements Answer {
             return ending;
         }
         advancing = true;
-        var unused = value.advance().whenComplete((advanced, thrown) -> {
+        var _ = value.advance().whenComplete((advanced, thrown) -> {
             advancing = false;
             failed = thrown != null;
             if (thrown != null)

@@ -88,8 +88,7 @@ final class Gate {
         RequestException refusal = RequestException.forbidden("Authentication failed");
         Answer answer = ++failures < MAX_FAILURES ? PbAnswer.error(refusal) : PbAnswer.finalError(refusal);
         CompletableFuture<Answer> later = new CompletableFuture<>();
-        var unused =
-                channel.eventLoop().schedule(() -> later.complete(answer), FAILURE_DELAY_SECONDS, TimeUnit.SECONDS);
+        var _ = channel.eventLoop().schedule(() -> later.complete(answer), FAILURE_DELAY_SECONDS, TimeUnit.SECONDS);
         return later;
     }
 

@@ -115,7 +115,7 @@ final class ObjectCalls {
                 key,
                 () -> service.objects()
                         .delete(key, bytes(request.getVclock()), Conditions.NONE, options)
-                        .thenApply(unused -> PbAnswer.empty(MessageCode.DEL_RESP)));
+                        .thenApply(_ -> PbAnswer.empty(MessageCode.DEL_RESP)));
     }
 
     Work preflist(RpbGetBucketKeyPreflistReq request) {

@@ -61,7 +61,7 @@ final class PbAnswer implements Answer {
         boolean last = frame.readableBytes() <= PIECE_BYTES;
         body = null;
         unsent = last ? null : frame;
-        var unused = out.write(last ? frame : frame.readRetainedSlice(PIECE_BYTES), out.voidPromise());
+        var _ = out.write(last ? frame : frame.readRetainedSlice(PIECE_BYTES), out.voidPromise());
         return last ? ending : Progress.MORE;
     }
 

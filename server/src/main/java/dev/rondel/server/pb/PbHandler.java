@@ -66,7 +66,7 @@ final class PbHandler extends ClientHandler {
 
     private void spokeOutOfTurn(ChannelHandlerContext context) {
         ignoreInput();
-        var unused = context.close();
+        var _ = context.close();
     }
 
     @Override

@@ -74,7 +74,7 @@ final class PropertyCalls {
     }
 
     private static Work change(Need need, MessageCode done, Supplier<CompletableFuture<?>> change) {
-        return Work.changingMetadata(need, () -> change.get().thenApply(unused -> PbAnswer.empty(done)));
+        return Work.changingMetadata(need, () -> change.get().thenApply(_ -> PbAnswer.empty(done)));
     }
 
     private static Answer answer(Map<String, Object> props) {

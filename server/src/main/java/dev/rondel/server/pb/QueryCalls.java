@@ -49,7 +49,7 @@ final class QueryCalls {
                 Need.onType(Permission.LIST_BUCKETS, all.type()),
                 all,
                 () -> service.queries().buckets(all.type(), Integer.toUnsignedLong(request.getTimeout())),
-                new Frames<>(service, MessageCode.LIST_BUCKETS_RESP, request.getStream(), (hits, unused, done) -> {
+                new Frames<>(service, MessageCode.LIST_BUCKETS_RESP, request.getStream(), (hits, _, done) -> {
                     RpbListBucketsResp.Builder reply =
                             RpbListBucketsResp.newBuilder().addAllBuckets(names(hits));
                     return (done ? reply.setDone(true) : reply).build();
@@ -62,7 +62,7 @@ final class QueryCalls {
                 Need.on(Permission.LIST_KEYS, bucket),
                 bucket,
                 () -> service.queries().keys(bucket, Integer.toUnsignedLong(request.getTimeout())),
-                new Frames<>(service, MessageCode.LIST_KEYS_RESP, true, (hits, unused, done) -> {
+                new Frames<>(service, MessageCode.LIST_KEYS_RESP, true, (hits, _, done) -> {
                     RpbListKeysResp.Builder reply = RpbListKeysResp.newBuilder().addAllKeys(names(hits));
                     return (done ? reply.setDone(true) : reply).build();
                 }));

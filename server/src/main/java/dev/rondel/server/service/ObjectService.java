@@ -123,7 +123,7 @@ public final class ObjectService {
         CompletableFuture<Bytes> removed = clears
                 ? calls.update(key, Kinds.of(props), new Operation.Clear(), vclock, write)
                 : calls.put(key, Content.tombstone(loop.wallMicros()), vclock, write);
-        return removed.thenApply(unused -> true);
+        return removed.thenApply(_ -> true);
     }
 
     private CompletableFuture<Optional<Siblings>> store(
@@ -134,7 +134,7 @@ public final class ObjectService {
             WriteOptions write,
             boolean returnBody) {
         CompletableFuture<Bytes> stored = calls.put(key, content, vclock, write);
-        if (!returnBody) return stored.thenApply(unused -> Optional.empty());
+        if (!returnBody) return stored.thenApply(_ -> Optional.empty());
         return stored.thenCompose(
                         written -> RequestException.readBack(key, calls.get(key, Options.toReadBack(write, written))))
                 .thenApply(result -> Optional.of(siblings(result, props)));

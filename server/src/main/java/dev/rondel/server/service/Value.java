@@ -127,7 +127,7 @@ public final class Value {
             } else if (!hold.tryResize(bytes + (long) elements.size() * Limits.PART_BYTES)) {
                 fail(Errors.overload());
             } else {
-                var unused = advance().thenRun(this::take).exceptionally(thrown -> {
+                var _ = advance().thenRun(this::take).exceptionally(thrown -> {
                     fail(thrown);
                     return null;
                 });

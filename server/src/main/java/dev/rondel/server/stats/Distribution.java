@@ -16,7 +16,7 @@ final class Distribution {
 
     Distribution(String name) {
         this.name = name;
-        Arrays.setAll(slices, unused -> new Histogram(SIGNIFICANT_DIGITS));
+        Arrays.setAll(slices, _ -> new Histogram(SIGNIFICANT_DIGITS));
     }
 
     void record(long value) {

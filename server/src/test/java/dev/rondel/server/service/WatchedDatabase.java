@@ -48,7 +48,7 @@ public final class WatchedDatabase implements Database {
     /** Lets the held calls go on, the latest first. */
     public void release() {
         holdPrefix = null;
-        while (!held.isEmpty()) held.remove(held.size() - 1).run();
+        while (!held.isEmpty()) held.removeLast().run();
     }
 
     @Override

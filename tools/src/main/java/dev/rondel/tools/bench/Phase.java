@@ -89,7 +89,7 @@ final class Phase {
                 if (limitReached) break;
                 started++;
                 inFlight++;
-                operation.get().whenComplete((ignored, failure) -> finish(startNanos + due, failure));
+                operation.get().whenComplete((_, failure) -> finish(startNanos + due, failure));
             }
             if (inFlight == 0) result.complete(soFar());
         } catch (RuntimeException | Error e) {

@@ -85,6 +85,7 @@ record Report(
         return millis;
     }
 
+    @SuppressWarnings("AnnotateFormatMethod") // Not worth a dependency.
     private static String line(String label, String format, Object... arguments) {
         return "%-12s".formatted(label) + String.format(Locale.ROOT, format, arguments);
     }

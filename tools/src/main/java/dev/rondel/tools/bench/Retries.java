@@ -37,7 +37,7 @@ final class Retries {
     CompletableFuture<?> next() {
         int number = cursor;
         cursor = remaining.nextSetBit(number + 1);
-        return steps.step().apply(number).whenComplete((ignored, failure) -> {
+        return steps.step().apply(number).whenComplete((_, failure) -> {
             if (failure == null) {
                 remaining.clear(number);
                 reasons.remove(number);

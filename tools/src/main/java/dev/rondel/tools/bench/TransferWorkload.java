@@ -51,7 +51,7 @@ public final class TransferWorkload implements Workload {
     public CompletableFuture<?> next() {
         Client client = idle.isEmpty() ? newClient() : idle.remove();
         int from = random.nextInt(accounts);
-        return transfer(from, (from + random.nextInt(1, accounts)) % accounts).whenComplete((unused, failure) -> {
+        return transfer(from, (from + random.nextInt(1, accounts)) % accounts).whenComplete((_, failure) -> {
             if (failure == null) client.commits++;
             idle.add(client);
         });
@@ -112,7 +112,7 @@ public final class TransferWorkload implements Workload {
     /** Retries complete one future, as a chain of them would be as deep as they are many. */
     private void attempt(int from, int to, CompletableFuture<Boolean> done) {
         List<ByteString> keys = List.of(text(from), text(to));
-        var unused = store.read(keys)
+        var _ = store.read(keys)
                 .thenCompose(seen -> {
                     List<ByteString> after = List.of(
                             text(balance(seen.values().get(0)) - 1),

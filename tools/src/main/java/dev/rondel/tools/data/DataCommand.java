@@ -88,16 +88,17 @@ abstract class DataCommand implements Callable<Integer> {
 
     /** The failure with its exit code, and its message after {@code where}. */
     static CommandFailure failure(String where, RuntimeException cause) {
-        int exitCode = CommandFailure.FAILED;
-        if (cause instanceof CommandFailure known) exitCode = known.exitCode;
-        else if (cause instanceof UnavailableException || cause instanceof UnknownOutcomeException)
-            exitCode = CommandFailure.UNREACHABLE;
-        else if (cause instanceof ConditionFailedException) exitCode = CommandFailure.CONDITION_FAILED;
-        else if (cause instanceof TransactionAbortedException aborted)
-            exitCode = switch (aborted.reason()) {
-                case COLLISION, STALE, CONFLICT -> CommandFailure.CONDITION_FAILED;
-                case UNAVAILABLE, ABANDONED -> CommandFailure.UNREACHABLE;
-            };
+        int exitCode = switch (cause) {
+            case CommandFailure known -> known.exitCode;
+            case UnavailableException _, UnknownOutcomeException _ -> CommandFailure.UNREACHABLE;
+            case ConditionFailedException _ -> CommandFailure.CONDITION_FAILED;
+            case TransactionAbortedException aborted ->
+                switch (aborted.reason()) {
+                    case COLLISION, STALE, CONFLICT -> CommandFailure.CONDITION_FAILED;
+                    case UNAVAILABLE, ABANDONED -> CommandFailure.UNREACHABLE;
+                };
+            default -> CommandFailure.FAILED;
+        };
         return new CommandFailure(exitCode, Text.line(where + Wording.plain(String.valueOf(cause.getMessage()))));
     }
 

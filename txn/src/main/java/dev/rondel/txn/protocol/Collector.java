@@ -37,8 +37,7 @@ final class Collector {
     void tick() {
         Retention retention = parts.retention();
         if (!parts.site.cluster().isReady()) return;
-        if (!isAdvancing && isFirstReachable())
-            clock.whenSet(Reply.of(unused -> {}, failure -> {}), this::advanceIfDue);
+        if (!isAdvancing && isFirstReachable()) clock.whenSet(Reply.of(_ -> {}, failure -> {}), this::advanceIfDue);
         if (isSweeping || retention.horizon().collected() == 0 || retention.equals(sweptFor)) return;
         isSweeping = true;
         sweptFor = retention;

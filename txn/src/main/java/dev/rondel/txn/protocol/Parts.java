@@ -98,7 +98,7 @@ final class Parts {
     void announce(NodeId node, Ask.Ending ending) {
         if (!isReachable(node)) return;
         if (unannounced.isEmpty()) site.loop().execute(this::flushAnnouncements);
-        unannounced.computeIfAbsent(node, unused -> new ArrayList<>()).add(ending);
+        unannounced.computeIfAbsent(node, _ -> new ArrayList<>()).add(ending);
     }
 
     private void flushAnnouncements() {

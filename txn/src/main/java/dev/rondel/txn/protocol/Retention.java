@@ -59,7 +59,7 @@ record Retention(Horizon horizon, SortedMap<String, Dataset> datasets, long shor
                 transactionalTypes(state).map(Retention::history).sorted().toList();
         Horizon horizon = Horizon.of(state.entries().get(HORIZON_ENTRY));
         if (histories.isEmpty()) return new Retention(horizon, datasets, 0, 0);
-        return new Retention(horizon, datasets, histories.get(0), histories.get(histories.size() - 1));
+        return new Retention(horizon, datasets, histories.get(0), histories.getLast());
     }
 
     static Stream<BucketProps> transactionalTypes(ClusterState state) {

@@ -95,7 +95,7 @@ public final class HashTrees {
     /** Value hashes are odd and key hashes are made so; a product of two odd numbers loses nothing of either. */
     private static void add(Map<Integer, long[]> trees, ValueId id, long oldHash, long newHash) {
         long keyHash = id.key().hash64();
-        trees.computeIfAbsent(id.props().nVal(), unused -> new long[LEAVES])[leafOf(keyHash)] +=
+        trees.computeIfAbsent(id.props().nVal(), _ -> new long[LEAVES])[leafOf(keyHash)] +=
                 (keyHash | 1) * (newHash - oldHash);
     }
 

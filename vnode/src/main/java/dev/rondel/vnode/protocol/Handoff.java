@@ -70,7 +70,7 @@ final class Handoff {
     }
 
     private Pass pass(NodeId target) {
-        return passes.computeIfAbsent(target, unused -> new Pass());
+        return passes.computeIfAbsent(target, _ -> new Pass());
     }
 
     private @Nullable String obstacle(NodeId target) {
@@ -89,9 +89,7 @@ final class Handoff {
         Pass pass = pass(target);
         if (pass.inFlight > 0 || site.loop().nowMillis() < pass.notBefore || obstacle(target) != null) return;
         List<Hints.Hint> round = hints.read(target, pass.position, KEYS_PER_ROUND);
-        pass.position = round.isEmpty()
-                ? Bytes.EMPTY
-                : round.get(round.size() - 1).key().append(0);
+        pass.position = round.isEmpty() ? Bytes.EMPTY : round.getLast().key().append(0);
         pass.problem = null;
         pass.inFlight = round.size();
         for (Hints.Hint hint : round) {

@@ -241,7 +241,7 @@ final class Read {
                                 Copy copy = differing.orElseGet(() -> requireNonNull(known));
                                 if (node.equals(site.self())) local = copy;
                                 answers.add(new Answer(node, nodes.primaries().contains(node), copy));
-                                trust.add(answers.get(answers.size() - 1));
+                                trust.add(answers.getLast());
                                 settle();
                             }
 

@@ -25,8 +25,7 @@ final class Siblings {
             siblings.add(new StoredObject.Sibling(entry.dot(), Content.decode(entry.payload())));
         siblings.sort(StoredObject.Sibling.OLDEST_FIRST);
         boolean holdsDataType = value.summary().tally().children() > (siblings.isEmpty() ? 0 : 1);
-        if (rule == SiblingRule.LAST_WRITE_WINS && siblings.size() > 1)
-            siblings = List.of(siblings.get(siblings.size() - 1));
+        if (rule == SiblingRule.LAST_WRITE_WINS && siblings.size() > 1) siblings = List.of(siblings.getLast());
         return new StoredObject(Tokens.ofContext(value.context()), siblings, holdsDataType);
     }
 

@@ -95,7 +95,7 @@ final class Cover {
     }
 
     private static void add(Map<NodeId, BitSet> shares, NodeId node, int partition) {
-        shares.computeIfAbsent(node, unused -> new BitSet()).set(partition);
+        shares.computeIfAbsent(node, _ -> new BitSet()).set(partition);
     }
 
     private @Nullable Map<Integer, List<NodeId>> choices(BitSet partitions, Set<NodeId> avoided) {

@@ -94,7 +94,7 @@ final class Sifting {
         Map<NodeId, List<KeyHash>> questions = new TreeMap<>();
         for (KeyHash key : some) {
             for (NodeId witness : witnesses(key))
-                questions.computeIfAbsent(witness, unused -> new ArrayList<>()).add(key);
+                questions.computeIfAbsent(witness, _ -> new ArrayList<>()).add(key);
         }
         Set<NodeId> silent = new HashSet<>();
         isAsking = true;

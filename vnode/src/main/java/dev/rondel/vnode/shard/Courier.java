@@ -188,7 +188,7 @@ final class Courier {
 
         private void next() {
             if (room > 0) leave(home.key());
-            else visit(home.key(), notes.get(notes.size() - 1).name().append(0));
+            else visit(home.key(), notes.getLast().name().append(0));
         }
     }
 }

@@ -4,6 +4,7 @@ import dev.rondel.crdt.Field;
 import dev.rondel.crdt.Operation;
 import dev.rondel.crdt.Selection;
 import dev.rondel.crdt.codec.Bytes;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +41,7 @@ record Dealing(int shards) {
         Map<Integer, Selection> parts = new LinkedHashMap<>();
         deal(named.fields(), Field::name)
                 .forEach((shard, fields) -> parts.put(shard, new Selection(List.of(), new Selection.Named(fields))));
-        return parts;
+        return Collections.unmodifiableMap(parts);
     }
 
     <T> Map<Integer, T> toAll(IntFunction<T> part) {

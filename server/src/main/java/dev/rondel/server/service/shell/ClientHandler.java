@@ -166,7 +166,7 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
 
     /** Queues an answer that takes no work. */
     protected final void submit(Answer answer) {
-        submit(Work.answering(Need.NOTHING, answer), 0, unused -> answer);
+        submit(Work.answering(Need.NOTHING, answer), 0, _ -> answer);
     }
 
     /** Queues a {@linkplain Progress#FINAL final} answer, and drops all that the client sends from now on. */

@@ -59,7 +59,7 @@ public final class Clients {
             return;
         }
         client.submitLast(Errors.tooManyConnections(service.limits().maxConnections()));
-        var unused = connection.eventLoop().schedule(client::cutOff, 1, TimeUnit.SECONDS);
+        var _ = connection.eventLoop().schedule(client::cutOff, 1, TimeUnit.SECONDS);
     }
 
     /** When memory is short, a client that has stalled for a second loses what it holds, the largest first. */

@@ -70,7 +70,7 @@ public final class Relay<T> implements Answer {
     private void ask(Runnable whenReady) {
         isAsking = true;
         // Composed, so that a failure to ask is handled like a failure to answer.
-        var unused = CompletableFuture.completedFuture(feed)
+        var _ = CompletableFuture.completedFuture(feed)
                 .thenCompose(Feed::next)
                 .thenAccept(part -> {
                     if (isOver) return;
