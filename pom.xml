@@ -34,7 +34,7 @@
     <maven.compiler.release>25</maven.compiler.release>
     <!-- The last release under the Apache licence. -->
     <akka.version>2.6.21</akka.version>
-    <jackson.version>2.23.1</jackson.version>
+    <jackson.version>3.3.1</jackson.version>
     <protobuf.version>4.37.1</protobuf.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone.flags>
     <!-- What Chronicle Map and Netty need of the JDK. -->
@@ -134,12 +134,12 @@
         <version>4.7.7</version>
       </dependency>
       <dependency>
-        <groupId>com.fasterxml.jackson.core</groupId>
+        <groupId>tools.jackson.core</groupId>
         <artifactId>jackson-core</artifactId>
         <version>${jackson.version}</version>
       </dependency>
       <dependency>
-        <groupId>com.fasterxml.jackson.core</groupId>
+        <groupId>tools.jackson.core</groupId>
         <artifactId>jackson-databind</artifactId>
         <version>${jackson.version}</version>
       </dependency>

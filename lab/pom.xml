@@ -11,6 +11,19 @@
   <artifactId>rondel-lab</artifactId>
   <description>The simulator, tests on real processes and benchmarks. Not shipped.</description>
 
+  <dependencyManagement>
+    <dependencies>
+      <!-- Basho's and Cassandra's clients use Jackson 2, which shares its annotations with Jackson 3. -->
+      <dependency>
+        <groupId>com.fasterxml.jackson</groupId>
+        <artifactId>jackson-bom</artifactId>
+        <version>2.23.1</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>dev.rondel</groupId>
@@ -70,15 +83,10 @@
         </exclusion>
       </exclusions>
     </dependency>
-    <!-- What Basho's client needs, in the versions that match the rest of the class path. -->
+    <!-- What Basho's client needs, in the version that matches the rest of the class path. -->
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-handler</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.fasterxml.jackson.datatype</groupId>
-      <artifactId>jackson-datatype-joda</artifactId>
-      <version>${jackson.version}</version>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>

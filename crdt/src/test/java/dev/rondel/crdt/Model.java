@@ -122,26 +122,31 @@ final class Model {
         }
 
         boolean apply(List<Field> path, Kind target, Operation operation) {
-            if (operation instanceof Operation.Clear) retract(this::isRemovable);
-            else if (operation instanceof Operation.Write op) {
-                retract(fact -> (context != null && context.contains(fact.event))
-                        || (op.replaceAll() && known.contains(fact.event)));
-                state(path, fact -> false, 0, op.content());
-            } else if (operation instanceof Operation.Increment op) {
-                long total = totals(facts.stream()
-                                .filter(fact -> fact.path.equals(path))
-                                .toList())
-                        .getOrDefault(replica, 0L);
-                state(path, fact -> fact.replica == replica, total + op.amount(), Bytes.EMPTY);
-            } else if (operation instanceof Operation.Assign op) state(path, fact -> true, 0, op.value());
-            else if (operation instanceof Operation.Switch op) {
-                if (!op.enable()) retract(fact -> fact.path.equals(path) && isRemovable(fact));
-                state(path, fact -> op.enable() || fact.number == 0, op.enable() ? 1 : 0, Bytes.EMPTY);
-            } else {
-                state(path, fact -> true, 0, Bytes.EMPTY);
-                return target == Kind.MAP
-                        ? changeFields(path, (Operation.Fields) operation)
-                        : changeMembers(path, (Operation.Members) operation);
+            switch (operation) {
+                case Operation.Clear _ -> retract(this::isRemovable);
+                case Operation.Write op -> {
+                    retract(fact -> (context != null && context.contains(fact.event))
+                            || (op.replaceAll() && known.contains(fact.event)));
+                    state(path, fact -> false, 0, op.content());
+                }
+                case Operation.Increment op -> {
+                    long total = totals(facts.stream()
+                                    .filter(fact -> fact.path.equals(path))
+                                    .toList())
+                            .getOrDefault(replica, 0L);
+                    state(path, fact -> fact.replica == replica, total + op.amount(), Bytes.EMPTY);
+                }
+                case Operation.Assign op -> state(path, fact -> true, 0, op.value());
+                case Operation.Switch op -> {
+                    if (!op.enable()) retract(fact -> fact.path.equals(path) && isRemovable(fact));
+                    state(path, fact -> op.enable() || fact.number == 0, op.enable() ? 1 : 0, Bytes.EMPTY);
+                }
+                case Operation.Fields _, Operation.Members _ -> {
+                    state(path, fact -> true, 0, Bytes.EMPTY);
+                    return target == Kind.MAP
+                            ? changeFields(path, (Operation.Fields) operation)
+                            : changeMembers(path, (Operation.Members) operation);
+                }
             }
             return true;
         }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rondel.config.NodeSettings;
 import dev.rondel.pb.MessageCode;
+import dev.rondel.ring.sim.FreePorts;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
@@ -33,9 +34,9 @@ class NodeTest {
     @TempDir
     Path directory;
 
-    private final int linkPort = freePort();
-    private final int httpPort = freePort();
-    private final int pbPort = freePort();
+    private final int linkPort = FreePorts.block(1);
+    private final int httpPort = FreePorts.block(1);
+    private final int pbPort = FreePorts.block(1);
 
     @Test
     void aValueStoredOverHttpSurvivesARestart() throws Exception {
@@ -54,7 +55,7 @@ class NodeTest {
     @Test
     void aRefusedStartNamesItsCauseAndHoldsNothing() throws Exception {
         try (Node _ = start()) {
-            assertThatThrownBy(() -> start("nodename=other@127.0.0.1:" + freePort()))
+            assertThatThrownBy(() -> start("nodename=other@127.0.0.1:" + FreePorts.block(1)))
                     .isInstanceOf(IOException.class)
                     .hasMessageContaining("is in use by another running node");
         }
@@ -96,14 +97,14 @@ class NodeTest {
         Path roster = Files.writeString(directory.resolve("members"), "rubbish");
         assertThatThrownBy(this::start).hasMessageContaining("members cannot be read");
 
-        String peer = "peer@127.0.0.1:" + freePort();
+        String peer = "peer@127.0.0.1:" + FreePorts.block(1);
         Files.writeString(roster, "format 1, cluster 7\n%s\ntest@127.0.0.1:%d\n".formatted(peer, linkPort));
         FutureTask<Node> starting = new FutureTask<>(this::start);
         new Thread(starting).start();
         NodeSettings ofPeer = NodeSettings.of(
                 "nodename=" + peer,
-                "listener.http.internal=127.0.0.1:" + freePort(),
-                "listener.protobuf.internal=127.0.0.1:" + freePort());
+                "listener.http.internal=127.0.0.1:" + FreePorts.block(1),
+                "listener.protobuf.internal=127.0.0.1:" + FreePorts.block(1));
         try (Node _ = Node.start(ofPeer, peerDirectory)) {
             starting.get(1, TimeUnit.MINUTES).close();
         }
@@ -212,13 +213,5 @@ class NodeTest {
 
     private static HttpResponse<String> send(HttpRequest.Builder request) throws Exception {
         return HttpClient.newHttpClient().send(request.build(), HttpResponse.BodyHandlers.ofString());
-    }
-
-    private static int freePort() {
-        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return probe.getLocalPort();
-        } catch (IOException failure) {
-            throw new AssertionError(failure);
-        }
     }
 }

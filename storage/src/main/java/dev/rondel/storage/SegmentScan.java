@@ -91,9 +91,12 @@ final class SegmentScan implements AutoCloseable {
             if (end <= after) continue;
             Batch rows = new Batch();
             forEachEntry(record, (kind, at, size) -> {
-                if (kind == LogFormat.ROW) rows.putRow(key(at), value(at));
-                else if (kind == LogFormat.ROW_DELETION) rows.deleteRow(key(at));
-                else if (kind == LogFormat.RANGE_DELETION) rows.deleteRows(key(at), value(at));
+                switch (kind) {
+                    case LogFormat.ROW -> rows.putRow(key(at), value(at));
+                    case LogFormat.ROW_DELETION -> rows.deleteRow(key(at));
+                    case LogFormat.RANGE_DELETION -> rows.deleteRows(key(at), value(at));
+                    default -> {}
+                }
             });
             if (!rows.changes().isEmpty()) visitor.visit(rows.changes(), end);
         }

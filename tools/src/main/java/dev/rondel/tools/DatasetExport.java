@@ -2,8 +2,6 @@ package dev.rondel.tools;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.protobuf.ByteString;
 import dev.rondel.config.Endpoint;
 import dev.rondel.config.Words;
@@ -30,6 +28,8 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectMapper;
 
 /** Writes a dataset as JSON Lines, reading several slices at once. The rows come in no particular order. */
 final class DatasetExport {
@@ -59,8 +59,8 @@ final class DatasetExport {
         this.progress = progress;
         for (JsonNode bucket : buckets) {
             TxnScanReq.Builder scan = TxnScanReq.newBuilder()
-                    .setType(ByteString.copyFromUtf8(bucket.path("type").asText()))
-                    .setBucket(ByteString.copyFromUtf8(bucket.path("bucket").asText()))
+                    .setType(ByteString.copyFromUtf8(bucket.path("type").asString()))
+                    .setBucket(ByteString.copyFromUtf8(bucket.path("bucket").asString()))
                     .setDataset(name)
                     .setSlices(SLICES)
                     .setAsJson(true);
@@ -79,7 +79,7 @@ final class DatasetExport {
             PrintWriter progress)
             throws IOException {
         for (JsonNode dataset : MAPPER.readTree(listing.getJson()).path("datasets")) {
-            if (dataset.path("name").asText().equals(name))
+            if (dataset.path("name").asString().equals(name))
                 return new DatasetExport(node, timeout, login, name, dataset.path("buckets"), progress);
         }
         throw new CommandFailure(CommandFailure.FAILED, "there is no dataset named '%s'".formatted(Words.shown(name)));

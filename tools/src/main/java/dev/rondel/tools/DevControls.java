@@ -1,7 +1,5 @@
 package dev.rondel.tools;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.rondel.ring.NodeId;
 import dev.rondel.server.Partition;
 import java.io.IOException;
@@ -14,6 +12,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectMapper;
 
 /** Stops, restarts and partitions the nodes of a {@code dev} cluster from outside it, through its directory. */
 final class DevControls {
@@ -106,7 +106,7 @@ final class DevControls {
         if (node.home().process().isEmpty()) return true;
         for (JsonNode member : ask(node, "member-status").path("members")) {
             for (DevNode other : nodes) {
-                if (!other.id().toString().equals(member.path("node").asText())) continue;
+                if (!other.id().toString().equals(member.path("node").asString())) continue;
                 boolean shouldReach =
                         side.contains(other) && other.home().process().isPresent();
                 if (member.path("reachable").asBoolean() != shouldReach) return false;

@@ -1,6 +1,5 @@
 package dev.rondel.tools;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.protobuf.UnsafeByteOperations;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.pb.AdminResp;
@@ -19,6 +18,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.ObjectMapper;
 
 /** The admin commands that run here, step by step, rather than on the node: their files are on this machine. */
 final class Procedures {

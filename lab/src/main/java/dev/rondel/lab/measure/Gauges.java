@@ -1,10 +1,10 @@
 package dev.rondel.lab.measure;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.rondel.lab.process.Cluster;
 import dev.rondel.lab.process.NodeProcess;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import tools.jackson.databind.ObjectMapper;
 
 /** Reads a cluster's statistics and prints results. */
 final class Gauges {

@@ -1,6 +1,5 @@
 package dev.rondel.lab.overload;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.rondel.lab.process.Cluster;
 import dev.rondel.lab.process.NodeProcess;
 import java.io.IOException;
@@ -8,6 +7,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
+import tools.jackson.databind.ObjectMapper;
 
 /** What can be seen of a cluster's health from outside, on Linux. */
 record Vitals(Cluster cluster) {

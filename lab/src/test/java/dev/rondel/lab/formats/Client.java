@@ -2,8 +2,6 @@ package dev.rondel.lab.formats;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
@@ -24,6 +22,8 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectMapper;
 
 /** Makes requests through a {@link Door}. JSON is written, and shown, with single quotes for double. */
 public record Client(Door door) {
@@ -32,17 +32,13 @@ public record Client(Door door) {
 
     public record Response(int status, HttpHeaders headers, String body) {
         public JsonNode json() {
-            try {
-                return JSON.readTree(body);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+            return JSON.readTree(body);
         }
 
         /** The part of the body at a JSON pointer, with the quotes of a string left out. */
         public String at(String pointer) {
             JsonNode part = json().requiredAt(pointer);
-            return part.isTextual() ? part.asText() : part.toString().replace('"', '\'');
+            return part.isString() ? part.asString() : part.toString().replace('"', '\'');
         }
 
         public String vclock() {

@@ -3,8 +3,6 @@ package dev.rondel.lab.process;
 import static dev.rondel.lab.process.TestBucket.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.protobuf.ByteString;
 import dev.rondel.pb.Connection;
 import dev.rondel.pb.DtOp;
@@ -24,6 +22,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectMapper;
 
 /** Partial reads and at_least on real nodes, with the same answers from a colocated type and a hashed one. */
 @ExtendWith(SharedCluster.class)

@@ -2,7 +2,6 @@ package dev.rondel.lab.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.List;
@@ -12,6 +11,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import tools.jackson.databind.ObjectMapper;
 
 @ExtendWith(SharedCluster.class)
 class MonitoringIT {
@@ -45,7 +45,7 @@ class MonitoringIT {
         List<String> series = scrape(new Web(cluster.node(1)));
         List<String> queries = new ObjectMapper()
                 .readTree(Checkout.resolve("examples/grafana-dashboard.json").toFile())
-                .findValuesAsText("expr");
+                .findValuesAsString("expr");
         assertThat(queries).isNotEmpty();
         for (String query : queries) {
             List<MatchResult> selectors = SELECTOR.matcher(query).results().toList();

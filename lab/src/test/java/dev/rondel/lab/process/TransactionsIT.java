@@ -9,8 +9,6 @@ import com.basho.riak.client.api.commands.kv.DeleteValue;
 import com.basho.riak.client.api.commands.kv.FetchValue;
 import com.basho.riak.client.api.commands.kv.StoreValue;
 import com.basho.riak.client.core.query.Location;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.rondel.pb.Connection;
 import dev.rondel.pb.DtOp;
 import dev.rondel.pb.RpbContent;
@@ -39,6 +37,8 @@ import java.util.function.Function;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectMapper;
 
 /** Transactions on real nodes, as users reach them. */
 @ExtendWith(SharedCluster.class)
@@ -188,7 +188,7 @@ class TransactionsIT {
         Map<String, String> exported = new HashMap<>();
         for (String line : Files.readAllLines(file)) {
             JsonNode row = new ObjectMapper().readTree(line);
-            exported.put(row.path("key").asText(), row.path("value").toString());
+            exported.put(row.path("key").asString(), row.path("value").toString());
         }
         assertThat(exported).hasSize(101).containsEntry("set", "[\"x\"]").containsEntry("k7", "\"line\\n7\"");
         assertThat(cluster.node(1).ask("dataset", "delete", name).getOk()).isTrue();

@@ -2,8 +2,6 @@ package dev.rondel.lab.soak;
 
 import static java.nio.file.StandardOpenOption.APPEND;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.rondel.lab.process.Cluster;
 import dev.rondel.lab.process.Network;
 import dev.rondel.lab.process.NodeProcess;
@@ -20,6 +18,8 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectMapper;
 
 /** Rounds of load under faults. After each the cluster settles, every key is audited and every node is measured. */
 @Command(name = "lab/soak", mixinStandardHelpOptions = true, showDefaultValues = true)

@@ -1,7 +1,5 @@
 package dev.rondel.tools.data;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.protobuf.ByteString;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.lab.fuzz.Target;
@@ -17,6 +15,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import tools.jackson.databind.ObjectMapper;
 
 /** The lines that {@code rondel import} reads. What {@code export} would write of each must read as the same again. */
 public final class ImportTarget implements Target {
@@ -81,10 +80,6 @@ public final class ImportTarget implements Target {
     }
 
     private static Bytes line(Item item) {
-        try {
-            return Bytes.wrap(JSON.writeValueAsBytes(ItemWriter.write(item)));
-        } catch (JsonProcessingException e) {
-            throw new AssertionError(e);
-        }
+        return Bytes.wrap(JSON.writeValueAsBytes(ItemWriter.write(item)));
     }
 }

@@ -2,19 +2,12 @@ package dev.rondel.server.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.rondel.crdt.Draft;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.server.service.RequestException;
 import io.netty.buffer.ByteBufInputStream;
 import io.netty.buffer.Unpooled;
-import java.io.IOException;
 import java.io.InputStreamReader;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -22,6 +15,14 @@ import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CharsetEncoder;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.ObjectMapper;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * JSON in and out. Names, members and registers are bytes, and JSON has only text: a byte that is not part of UTF-8
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 public final class Json {
     /** Names are users' data, and not worth interning. */
     static final JsonFactory FACTORY = JsonFactory.builder()
-            .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
+            .disable(JsonFactory.Feature.CANONICALIZE_PROPERTY_NAMES)
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxStringLength(Draft.MAX_BYTES)
                     .maxNameLength(Draft.MAX_BYTES)
@@ -43,12 +44,14 @@ public final class Json {
 
     interface Reader<T> {
         /** Reads the value that starts at the parser's current token. */
-        T read(JsonParser in) throws IOException;
+        T read(JsonParser in);
     }
 
     /** Loaded on first use, which updates and reads of data never are. */
     private static final class Binding {
-        static final ObjectMapper MAPPER = new ObjectMapper();
+        static final ObjectMapper MAPPER = JsonMapper.builder()
+                .disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+                .build();
     }
 
     private Json() {}
@@ -56,17 +59,16 @@ public final class Json {
     static <T> T read(Bytes body, Reader<T> reader) {
         ByteBuffer json = (body.startsWith(BYTE_ORDER_MARK) ? body.from(BYTE_ORDER_MARK.length()) : body).asBuffer();
         try (JsonParser in = FACTORY.createParser(
+                ObjectReadContext.empty(),
                 new InputStreamReader(new ByteBufInputStream(Unpooled.wrappedBuffer(json)), UTF_8.newDecoder()))) {
             if (in.nextToken() == null) throw undecodable("the body is empty");
             T value = reader.read(in);
             if (in.nextToken() != null) throw undecodable("more follows the first value");
             return value;
-        } catch (JsonProcessingException e) {
+        } catch (JacksonException e) {
+            if (e.getCause() instanceof CharacterCodingException)
+                throw RequestException.invalid("Malformed JSON submitted, invalid UTF-8");
             throw undecodable(e.getOriginalMessage());
-        } catch (CharacterCodingException e) {
-            throw RequestException.invalid("Malformed JSON submitted, invalid UTF-8");
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
         }
     }
 
@@ -77,11 +79,7 @@ public final class Json {
     }
 
     static Bytes write(Object plain) {
-        try {
-            return Bytes.wrap(Binding.MAPPER.writeValueAsBytes(plain));
-        } catch (JsonProcessingException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Bytes.wrap(Binding.MAPPER.writeValueAsBytes(plain));
     }
 
     public static String text(Bytes bytes) {

@@ -1,7 +1,5 @@
 package dev.rondel.server.http;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import dev.rondel.crdt.Field;
 import dev.rondel.crdt.Kind;
 import dev.rondel.crdt.Operation;
@@ -12,11 +10,12 @@ import dev.rondel.server.service.DataTypeService.Update;
 import dev.rondel.server.service.Errors;
 import dev.rondel.server.service.Kinds;
 import dev.rondel.server.service.RequestException;
-import java.io.IOException;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
 
 /** Reads a data type operation from JSON, token by token, as the order of an object's members matters. */
 final class OperationReader {
@@ -34,14 +33,14 @@ final class OperationReader {
     }
 
     /** Reads the operation that starts at the current token. */
-    static Update read(JsonParser in, Incoming request, Kind kind, boolean returnBody) throws IOException {
+    static Update read(JsonParser in, Incoming request, Kind kind, boolean returnBody) {
         OperationReader reader = new OperationReader(in, request);
         Operation operation = reader.operation(kind, 0);
         return new Update(kind, operation, reader.context, returnBody);
     }
 
     /** @param depth how many maps lie around this value */
-    private Operation operation(Kind kind, int depth) throws IOException {
+    private Operation operation(Kind kind, int depth) {
         request.countPart();
         return switch (kind) {
             case COUNTER -> counter(depth);
@@ -52,7 +51,7 @@ final class OperationReader {
         };
     }
 
-    private Operation counter(int depth) throws IOException {
+    private Operation counter(int depth) {
         if (isWord("increment")) return new Operation.Increment(1);
         if (isWord("decrement")) return new Operation.Increment(-1);
         if (in.currentToken().isNumeric()) return increment(amount());
@@ -65,12 +64,12 @@ final class OperationReader {
         return increment(amount);
     }
 
-    private BigInteger amount() throws IOException {
+    private BigInteger amount() {
         if (!in.hasToken(JsonToken.VALUE_NUMBER_INT)) throw invalid(Kind.COUNTER, "an amount that is an integer");
         return in.getBigIntegerValue();
     }
 
-    private Operation register(int depth) throws IOException {
+    private Operation register(int depth) {
         if (!in.isExpectedStartObjectToken()) return new Operation.Assign(string(Kind.REGISTER));
         String expected = "a string or {\"assign\":STRING}";
         if (!"assign".equals(nextVerb(depth))) throw invalid(Kind.REGISTER, expected);
@@ -79,12 +78,12 @@ final class OperationReader {
         return new Operation.Assign(value);
     }
 
-    private Operation flag() throws IOException {
+    private Operation flag() {
         if (!isWord("enable") && !isWord("disable")) throw invalid(Kind.FLAG, "\"enable\" or \"disable\"");
         return new Operation.Switch(isWord("enable"));
     }
 
-    private Operation members(Kind kind, int depth) throws IOException {
+    private Operation members(Kind kind, int depth) {
         String expected =
                 "an object with " + (kind == Kind.SET ? "add, add_all, remove or remove_all" : "add or add_all");
         if (!in.isExpectedStartObjectToken()) throw invalid(kind, expected);
@@ -99,7 +98,7 @@ final class OperationReader {
         return new Operation.Members(changes);
     }
 
-    private Operation map(int depth) throws IOException {
+    private Operation map(int depth) {
         if (depth >= Operation.MAX_DEPTH) throw Errors.tooDeep();
         String expected = "{\"update\":{\"NAME_TYPE\":OPERATION},\"remove\":[\"NAME_TYPE\"]}";
         if (!in.isExpectedStartObjectToken()) throw invalid(Kind.MAP, expected);
@@ -120,10 +119,10 @@ final class OperationReader {
     }
 
     /** The next member of an operation's object, passing over the context that the outermost may have. */
-    private @Nullable String nextVerb(int depth) throws IOException {
+    private @Nullable String nextVerb(int depth) {
         String name = nextMember();
         while (depth == 0 && "context".equals(name)) {
-            if (in.hasToken(JsonToken.VALUE_STRING)) context = Octets.fromBase64(in.getText(), "context");
+            if (in.hasToken(JsonToken.VALUE_STRING)) context = Octets.fromBase64(in.getString(), "context");
             else if (!in.hasToken(JsonToken.VALUE_NULL))
                 throw RequestException.invalid("context must be a base64 string");
             name = nextMember();
@@ -132,31 +131,31 @@ final class OperationReader {
     }
 
     /** Moves to the value of an object's next member and gives its name, or gives null at the object's end. */
-    private @Nullable String nextMember() throws IOException {
-        String name = in.nextFieldName();
+    private @Nullable String nextMember() {
+        String name = in.nextName();
         if (name != null) in.nextToken();
         return name;
     }
 
-    private List<Bytes> strings(Kind kind) throws IOException {
+    private List<Bytes> strings(Kind kind) {
         if (!in.isExpectedStartArrayToken()) throw invalid(kind, "an array of strings");
         List<Bytes> strings = new ArrayList<>();
         while (in.nextToken() != JsonToken.END_ARRAY) strings.add(string(kind));
         return strings;
     }
 
-    private Bytes string(Kind kind) throws IOException {
+    private Bytes string(Kind kind) {
         if (!in.hasToken(JsonToken.VALUE_STRING)) throw invalid(kind, "a string");
         request.countPart();
-        return Json.bytes(in.getText());
+        return Json.bytes(in.getString());
     }
 
-    private boolean isWord(String word) throws IOException {
-        return in.hasToken(JsonToken.VALUE_STRING) && in.getText().equals(word);
+    private boolean isWord(String word) {
+        return in.hasToken(JsonToken.VALUE_STRING) && in.getString().equals(word);
     }
 
     private RequestException invalid(Kind kind, String expected) {
-        Bytes place = Bytes.utf8(in.getParsingContext().pathAsPointer().toString());
+        Bytes place = Bytes.utf8(in.streamReadContext().pathAsPointer().toString());
         return RequestException.invalid("Invalid operation on datatype '%s': expected %s%s"
                 .formatted(Kinds.word(kind), expected, place.isEmpty() ? "" : " at " + place));
     }

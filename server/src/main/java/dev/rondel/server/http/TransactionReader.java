@@ -2,9 +2,6 @@ package dev.rondel.server.http;
 
 import static dev.rondel.server.service.RequestException.invalid;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.databind.util.TokenBuffer;
 import dev.rondel.config.BucketId;
 import dev.rondel.config.Words;
 import dev.rondel.crdt.Kind;
@@ -17,7 +14,6 @@ import dev.rondel.txn.Transactions;
 import dev.rondel.txn.Write;
 import dev.rondel.vnode.Content;
 import dev.rondel.vnode.Key;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,6 +21,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.databind.util.TokenBuffer;
 
 /** Reads the body of a read or a write. A member that is unknown or repeated is refused; a null one is absent. */
 final class TransactionReader {
@@ -59,21 +59,23 @@ final class TransactionReader {
         return new Write(id == null ? null : TransactionService.id(id), body.time("condition"), ops);
     }
 
-    private Op op(Members op) throws IOException {
+    private Op op(Members op) {
         Op.Action action = Incoming.choice("op", op.required("op"), Op.Action.values());
         Key key = op.key();
         Kind kind = transactions.kindOf(key);
         if (kind != null && op.value != null) {
-            Update update = OperationReader.read(op.value.asParserOnFirstToken(), request, kind, false);
+            Update update = OperationReader.read(
+                    op.value.asParserOnFirstToken(ObjectReadContext.empty()), request, kind, false);
             return new Op(action, key, op.content(null), update.operation(), update.context());
         }
-        String text = op.value == null ? null : string("value", op.value.asParserOnFirstToken());
+        String text =
+                op.value == null ? null : string("value", op.value.asParserOnFirstToken(ObjectReadContext.empty()));
         return new Op(action, key, op.content(text), null, null);
     }
 
-    private static String string(String name, JsonParser in) throws IOException {
+    private static String string(String name, JsonParser in) {
         if (!in.hasToken(JsonToken.VALUE_STRING)) throw invalid(name + " must be a string");
-        return in.getText();
+        return in.getString();
     }
 
     /** One object of the body. */
@@ -83,11 +85,11 @@ final class TransactionReader {
         /** Kept as tokens, since what it means depends on a type that may come after it. */
         private @Nullable TokenBuffer value;
 
-        Members(JsonParser in, String what, List<String> known) throws IOException {
+        Members(JsonParser in, String what, List<String> known) {
             this.what = what;
             if (!in.isExpectedStartObjectToken()) throw invalid(what + " must be an object");
             Set<String> seen = new HashSet<>();
-            for (String name = in.nextFieldName(); name != null; name = in.nextFieldName()) {
+            for (String name = in.nextName(); name != null; name = in.nextName()) {
                 if (!known.contains(name))
                     throw invalid("%s has no member '%s'; it takes %s"
                             .formatted(what, Words.shown(name), String.join(", ", known)));
@@ -96,18 +98,18 @@ final class TransactionReader {
             }
         }
 
-        private void take(String name, JsonParser in) throws IOException {
+        private void take(String name, JsonParser in) {
             switch (name) {
                 case "keys" -> fill(keys, name, in, item -> new Members(item, "a key", OF_KEY).key());
                 case "ops" -> fill(ops, name, in, item -> op(new Members(item, "an op", OF_OP)));
                 case "value" -> value = tokens(in);
-                case "at", "condition" -> texts.put(name, in.getText());
+                case "at", "condition" -> texts.put(name, in.getString());
                 default -> texts.put(name, string(name, in));
             }
             if (in.currentToken().isStructStart()) throw Incoming.notATime(name);
         }
 
-        private <T> void fill(List<T> items, String name, JsonParser in, Json.Reader<T> item) throws IOException {
+        private <T> void fill(List<T> items, String name, JsonParser in, Json.Reader<T> item) {
             if (!in.isExpectedStartArrayToken()) throw invalid(name + " must be an array");
             while (in.nextToken() != JsonToken.END_ARRAY) {
                 if (items.size() == Transactions.MAX_KEYS)
@@ -116,8 +118,8 @@ final class TransactionReader {
             }
         }
 
-        private TokenBuffer tokens(JsonParser in) throws IOException {
-            TokenBuffer tokens = new TokenBuffer(in);
+        private TokenBuffer tokens(JsonParser in) {
+            TokenBuffer tokens = TokenBuffer.forBuffering(in, ObjectReadContext.empty());
             int depth = 0;
             do {
                 JsonToken token = in.currentToken();

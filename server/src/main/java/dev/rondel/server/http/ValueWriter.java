@@ -1,6 +1,5 @@
 package dev.rondel.server.http;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import dev.rondel.crdt.Element;
 import dev.rondel.crdt.Field;
 import dev.rondel.crdt.Kind;
@@ -8,9 +7,9 @@ import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.server.service.Kinds;
 import dev.rondel.server.service.Value;
 import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.ObjectWriteContext;
 
 /** Writes a data type as JSON, a batch at a time. */
 final class ValueWriter {
@@ -28,7 +27,7 @@ final class ValueWriter {
     }
 
     /** Writes a value that has only one batch as the member {@code value} of an object. */
-    static void writeWhole(JsonGenerator out, Value value) throws IOException {
+    static void writeWhole(JsonGenerator out, Value value) {
         ValueWriter writer = new ValueWriter(value, null);
         writer.beginValue(out);
         writer.writeElements(out);
@@ -37,42 +36,38 @@ final class ValueWriter {
 
     /** The JSON for the value's current batch. Those of all batches make one document. */
     Bytes writeBatch() {
-        try {
-            if (generator == null) generator = begin();
-            writeElements(generator);
-            if (value.isLastBatch()) end(generator);
-            else generator.flush();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        if (generator == null) generator = begin();
+        writeElements(generator);
+        if (value.isLastBatch()) end(generator);
+        else generator.flush();
         Bytes json = Bytes.wrap(written.toByteArray());
         written.reset();
         return json;
     }
 
-    private JsonGenerator begin() throws IOException {
-        JsonGenerator out = Json.FACTORY.createGenerator(written);
+    private JsonGenerator begin() {
+        JsonGenerator out = Json.FACTORY.createGenerator(ObjectWriteContext.empty(), written);
         out.writeStartObject();
-        out.writeStringField("type", Kinds.word(value.kind()));
+        out.writeStringProperty("type", Kinds.word(value.kind()));
         beginValue(out);
         return out;
     }
 
-    private void beginValue(JsonGenerator out) throws IOException {
-        out.writeFieldName("value");
+    private void beginValue(JsonGenerator out) {
+        out.writeName("value");
         if (value.kind() == Kind.COUNTER || value.kind() == Kind.HLL) out.writeNumber(value.number());
         else beginContainer(out, value.kind());
     }
 
-    private void writeElements(JsonGenerator out) throws IOException {
+    private void writeElements(JsonGenerator out) {
         if (open == 0) return;
         for (Element element : value.batch()) write(out, element);
     }
 
-    private void write(JsonGenerator out, Element element) throws IOException {
+    private void write(JsonGenerator out, Element element) {
         endContainers(out, element.depth() + 1);
         Field field = element.field();
-        if (field.kind() != Kind.MEMBER) out.writeFieldName(Json.text(FieldNames.of(field)));
+        if (field.kind() != Kind.MEMBER) out.writeName(Json.text(FieldNames.of(field)));
         switch (field.kind()) {
             case MEMBER -> out.writeString(Json.text(field.name()));
             case COUNTER -> out.writeNumber(element.number());
@@ -82,24 +77,24 @@ final class ValueWriter {
         }
     }
 
-    private void end(JsonGenerator out) throws IOException {
+    private void end(JsonGenerator out) {
         endContainers(out, 0);
-        if (context != null) out.writeStringField("context", Octets.base64(context));
+        if (context != null) out.writeStringProperty("context", Octets.base64(context));
         Bytes continuation = value.continuation();
-        if (continuation != null) out.writeStringField("continuation", Octets.base64ForUrl(continuation));
+        if (continuation != null) out.writeStringProperty("continuation", Octets.base64ForUrl(continuation));
         out.writeEndObject();
         out.close();
     }
 
-    private void beginContainer(JsonGenerator out, Kind kind) throws IOException {
+    private void beginContainer(JsonGenerator out, Kind kind) {
         if (kind == Kind.MAP) out.writeStartObject();
         else out.writeStartArray();
         open++;
     }
 
-    private void endContainers(JsonGenerator out, int toKeep) throws IOException {
+    private void endContainers(JsonGenerator out, int toKeep) {
         for (; open > toKeep; open--) {
-            if (out.getOutputContext().inArray()) out.writeEndArray();
+            if (out.streamWriteContext().inArray()) out.writeEndArray();
             else out.writeEndObject();
         }
     }

@@ -76,7 +76,7 @@ class HttpDataTypesTest extends HttpFixture {
         post(SET, "{'add_all':['b','a','c'],'remove':'a','add':'a','remove_all':['c']}");
         assertThat(value(SET)).isEqualTo("['a','b']");
         assertThat(post(SET, "{'remove':'x'}").summary()).isEqualTo("500 Error:\n{precondition,{not_present,<<'x'>>}}");
-        String context = get(SET).json().get("context").asText();
+        String context = get(SET).json().get("context").asString();
         Got emptied = post(
                 SET + "?returnbody=true&include_context=false",
                 "{'remove_all':['a','b','x'],'context':'" + context + "'}");
@@ -117,10 +117,10 @@ class HttpDataTypesTest extends HttpFixture {
         Got updated = post(SET + "?return_context=true", "{'add_all':['a','b','c','d','e']}");
         assertThat(updated.summary()).matches("200 \\{'context':'[^']+'}");
         String query = SET + "?reverse=true&start=e&end=b&max_results=3&at_least="
-                + updated.json().get("context").asText();
+                + updated.json().get("context").asString();
         assertThat(value(query)).isEqualTo("['e','d','c']");
         assertThat(get(query + "&continuation="
-                                + get(query).json().get("continuation").asText())
+                                + get(query).json().get("continuation").asString())
                         .summary())
                 .contains("'value':['b']")
                 .doesNotContain("continuation");
@@ -190,7 +190,7 @@ class HttpDataTypesTest extends HttpFixture {
         }
         Got got = get(SET);
         assertThat(got.json().get("value"))
-                .extracting(member -> member.asText())
+                .extracting(member -> member.asString())
                 .containsExactly("a\udcff\udcc3", "\ud83d\ude00\ufffd");
         assertThat(get(SET + "?member=a%FF%C3").body()).containsIgnoringCase("[\"a\\udcff\\udcc3\"]");
         String members =

@@ -42,7 +42,7 @@ class HttpQueriesTest extends HttpFixture {
     @Test
     void pagesAndStreams() throws IOException {
         String ages = "/buckets/b/index/age_int/-10/99?max_results=2";
-        String continuation = get(ages).json().get("continuation").asText();
+        String continuation = get(ages).json().get("continuation").asString();
         assertThat(get(ages + "&continuation=" + continuation).summary()).isEqualTo("200 {'keys':['ann']}");
 
         Got stream = get(ages + "&stream=true");

@@ -2,7 +2,6 @@ package dev.rondel.server.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.rondel.txn.Transactions;
 import dev.rondel.txn.TxnId;
 import java.io.IOException;
@@ -11,6 +10,7 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 class HttpTransactionsTest extends HttpFixture {
     private static final String BUCKET = "/types/txn/buckets/b";
@@ -58,7 +58,7 @@ class HttpTransactionsTest extends HttpFixture {
                 .isEqualTo(
                         "200 {'at':%d,'rows':[{%s,'time':0,'value':null},{%s,'time':%d,'value_base64':'/w=='},{%s,'time':%d,'value':'1'}]}"
                                 .formatted(first, key("txn", "c"), key("txn", "b"), first, key("txn", "a"), first));
-        assertThat(post("/txn/read", "{" + keys + "}").json().findValuesAsText("value"))
+        assertThat(post("/txn/read", "{" + keys + "}").json().findValuesAsString("value"))
                 .containsExactly("null", "2");
     }
 
@@ -81,8 +81,8 @@ class HttpTransactionsTest extends HttpFixture {
         JsonNode page = get(BUCKET + "/scan?max_results=2").json();
         write(first, op("update", "c", "4"), "{'op':'delete',%s}".formatted(key("txn", "a")));
 
-        assertThat(page.findValuesAsText("value")).containsExactly("1", "2");
-        assertThat(scanned("continuation=" + page.path("continuation").asText()))
+        assertThat(page.findValuesAsString("value")).containsExactly("1", "2");
+        assertThat(scanned("continuation=" + page.path("continuation").asString()))
                 .containsExactly("3");
         assertThat(scanned("start=c")).containsExactly("4");
         assertThat(scanned("until=" + first + "&end=b")).containsExactly("1", "2");
@@ -95,7 +95,7 @@ class HttpTransactionsTest extends HttpFixture {
     private List<String> scanned(String query) throws IOException {
         Got page = get(BUCKET + "/scan?" + query);
         assertThat(page.status()).as(page.body()).isEqualTo(200);
-        return page.json().findValuesAsText("value");
+        return page.json().findValuesAsString("value");
     }
 
     @Test

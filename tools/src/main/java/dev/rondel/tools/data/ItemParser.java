@@ -1,7 +1,5 @@
 package dev.rondel.tools.data;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.protobuf.ByteString;
 import dev.rondel.config.Words;
 import dev.rondel.pb.DtFetchResp.DataType;
@@ -16,6 +14,8 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Reads an item from JSON. Anything that would be dropped or guessed at is refused. */
 final class ItemParser {
@@ -75,7 +75,7 @@ final class ItemParser {
         String form = oneOf(object, List.of("value", "value_base64"));
         JsonNode value = object.path(form);
         expect(!value.isNull(), form, "something other than null");
-        boolean isJson = form.equals("value") && !value.isTextual();
+        boolean isJson = form.equals("value") && !value.isString();
         RpbContent.Builder content =
                 RpbContent.newBuilder().setValue(isJson ? Text.bytes(value.toString()) : bytes(object, form));
         if (!object.has("content_type")) {
@@ -150,8 +150,8 @@ final class ItemParser {
     }
 
     private static ByteString string(String what, JsonNode value) {
-        expect(value.isTextual() || value.isIntegralNumber(), what, "a string");
-        return Text.bytes(value.asText());
+        expect(value.isString() || value.isIntegralNumber(), what, "a string");
+        return Text.bytes(value.asString());
     }
 
     private static long number(String what, JsonNode value) {

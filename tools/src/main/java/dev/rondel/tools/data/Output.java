@@ -1,13 +1,5 @@
 package dev.rondel.tools.data;
 
-import com.fasterxml.jackson.core.SerializableString;
-import com.fasterxml.jackson.core.io.CharacterEscapes;
-import com.fasterxml.jackson.core.io.SerializedString;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.ObjectWriter;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.protobuf.ByteString;
 import dev.rondel.client.Content;
 import dev.rondel.pb.DtFetchResp.DataType;
@@ -23,6 +15,14 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.SerializableString;
+import tools.jackson.core.io.CharacterEscapes;
+import tools.jackson.core.io.SerializedString;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectMapper;
+import tools.jackson.databind.ObjectWriter;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 /** A command's answer, as JSON Lines or as aligned text. Only {@link #raw} lets control characters through. */
 final class Output implements AutoCloseable {
@@ -120,7 +120,7 @@ final class Output implements AutoCloseable {
             String name = path + Text.line(ItemWriter.name(entry.getField()));
             JsonNode value = ItemWriter.field(entry);
             if (entry.getMapValueCount() > 0) fields(name + "/", entry.getMapValueList());
-            else row(name, Text.line(value.isTextual() ? value.asText() : value.toString()));
+            else row(name, Text.line(value.isString() ? value.asString() : value.toString()));
         }
     }
 

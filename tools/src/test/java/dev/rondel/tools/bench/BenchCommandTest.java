@@ -2,8 +2,6 @@ package dev.rondel.tools.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.rondel.tools.bench.FakeRiak.Fault;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -13,6 +11,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import picocli.CommandLine;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectMapper;
 
 class BenchCommandTest {
     private static final String SHORT = " --warm-up 0 --operations 200 --keys 7 --in-flight 8";
