@@ -115,12 +115,13 @@ public final class Rondel {
 
     /** Anything that the user can mend gets its message; a fault of ours keeps its stack trace. */
     private static int report(Exception thrown, CommandLine command) throws Exception {
-        Exception failure = thrown instanceof UncheckedIOException wrapper ? wrapper.getCause() : thrown;
+        Exception failure =
+                thrown instanceof UncheckedIOException wrapper ? requireNonNull(wrapper.getCause()) : thrown;
         int exitCode = switch (failure) {
             case CommandFailure known -> known.exitCode;
             case InvalidSettingsException _ -> ExitCode.USAGE;
             case IOException _ -> CommandFailure.FAILED;
-            case null, default -> throw thrown;
+            default -> throw thrown;
         };
         messageOf(failure).lines().forEach(line -> command.getErr().println("rondel: " + line));
         return exitCode;

@@ -35,6 +35,13 @@ public record Client(Door door) {
             return JSON.readTree(body);
         }
 
+        /** Those of the rows in a transactional read or scan. */
+        public List<String> values() {
+            return json().findValues("value").stream()
+                    .map(value -> value.isNull() ? "null" : value.asString())
+                    .toList();
+        }
+
         /** The part of the body at a JSON pointer, with the quotes of a string left out. */
         public String at(String pointer) {
             JsonNode part = json().requiredAt(pointer);

@@ -241,8 +241,7 @@ public record Sample(Client client, Properties held) {
 
     private void checkVersions() {
         assertThat(client.post("/txn/read", "{'keys':[{%s},{%s},{%s}]}".formatted(txnKeys()))
-                        .json()
-                        .findValuesAsString("value"))
+                        .values())
                 .containsExactly("70", "30", "null");
         assertThat(client.get(TXN + "/keys/a").vclock())
                 .isEqualTo(
@@ -266,7 +265,7 @@ public record Sample(Client client, Properties held) {
     }
 
     private List<String> scan(String query) {
-        return client.get(TXN + "/scan?" + query).json().findValuesAsString("value");
+        return client.get(TXN + "/scan?" + query).values();
     }
 
     private Response transact(String ops, String condition) {

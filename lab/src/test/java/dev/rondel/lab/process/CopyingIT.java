@@ -107,7 +107,7 @@ class CopyingIT {
             key,value                                    | is not JSON
             [{"key":"k","value":"v"}]                    | must be one JSON object
             {"key":"k","vlaue":"v"}                      | did you mean value?
-            {"key":"k","value":"v","value":"w"}          | Duplicate field 'value'
+            {"key":"k","value":"v","value":"w"}          | Duplicate Object property "value"
             {"value":"v"}                                | exactly one of key, key_base64
             {"key":"k","value_base64":"*"}               | is not base64
             {"key":"k","counter":1.5}                    | a whole number

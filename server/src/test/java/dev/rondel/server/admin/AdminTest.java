@@ -132,7 +132,7 @@ class AdminTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             bucket-type create t {props}                   | the properties are not JSON
             bucket-type create t {"props":{}}x             | the properties are not JSON
-            bucket-type create t {"props":{"r":1,"r":2}}   | Duplicate field 'r'
+            bucket-type create t {"props":{"r":1,"r":2}}   | Duplicate Object property "r"
             bucket-type create t {"n_val":3}               | an object named props
             bucket-type create t null                      | an object named props
             bucket-type create t {"props":{"nval":3}}      | did you mean n_val?

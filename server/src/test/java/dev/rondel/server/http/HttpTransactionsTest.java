@@ -58,8 +58,7 @@ class HttpTransactionsTest extends HttpFixture {
                 .isEqualTo(
                         "200 {'at':%d,'rows':[{%s,'time':0,'value':null},{%s,'time':%d,'value_base64':'/w=='},{%s,'time':%d,'value':'1'}]}"
                                 .formatted(first, key("txn", "c"), key("txn", "b"), first, key("txn", "a"), first));
-        assertThat(post("/txn/read", "{" + keys + "}").json().findValuesAsString("value"))
-                .containsExactly("null", "2");
+        assertThat(valuesIn(post("/txn/read", "{" + keys + "}").json())).containsExactly("null", "2");
     }
 
     @Test
@@ -81,7 +80,7 @@ class HttpTransactionsTest extends HttpFixture {
         JsonNode page = get(BUCKET + "/scan?max_results=2").json();
         write(first, op("update", "c", "4"), "{'op':'delete',%s}".formatted(key("txn", "a")));
 
-        assertThat(page.findValuesAsString("value")).containsExactly("1", "2");
+        assertThat(valuesIn(page)).containsExactly("1", "2");
         assertThat(scanned("continuation=" + page.path("continuation").asString()))
                 .containsExactly("3");
         assertThat(scanned("start=c")).containsExactly("4");
@@ -95,7 +94,13 @@ class HttpTransactionsTest extends HttpFixture {
     private List<String> scanned(String query) throws IOException {
         Got page = get(BUCKET + "/scan?" + query);
         assertThat(page.status()).as(page.body()).isEqualTo(200);
-        return page.json().findValuesAsString("value");
+        return valuesIn(page.json());
+    }
+
+    private static List<String> valuesIn(JsonNode reply) {
+        return reply.findValues("value").stream()
+                .map(value -> value.isNull() ? "null" : value.asString())
+                .toList();
     }
 
     @Test

@@ -28,6 +28,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -49,8 +50,11 @@ public final class Served implements AutoCloseable {
     private final InetSocketAddress http;
 
     public Served(Limits limits) {
-        Cluster cluster = onLoop(
-                () -> new Cluster(NodeId.parse("solo@127.0.0.1"), 8, loop, new NoPeers(), new ForgetfulJournal()));
+        Journal journal = new MemoryJournal();
+        Supplier<Cluster> open = () -> new Cluster(NodeId.parse("solo@127.0.0.1"), 8, loop, new NoPeers(), journal);
+        // Founded first, as a node with an empty journal waits a second for peers.
+        onLoop(open);
+        Cluster cluster = onLoop(open);
         DataLayer data = onLoop(() -> dataLayer(cluster));
         Transactions transactions = onLoop(() -> new TransactionLayer(data.site()));
         database = onLoop(() -> new WatchedDatabase(data));
@@ -142,14 +146,17 @@ public final class Served implements AutoCloseable {
         loop.close();
     }
 
-    private final class ForgetfulJournal implements Journal {
+    private final class MemoryJournal implements Journal {
+        private final List<Bytes> events = new ArrayList<>();
+
         @Override
         public List<Bytes> recovered() {
-            return List.of();
+            return List.copyOf(events);
         }
 
         @Override
         public void append(Bytes event, Runnable whenDurable) {
+            events.add(event);
             loop.execute(whenDurable);
         }
     }
