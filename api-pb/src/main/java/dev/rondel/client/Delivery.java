@@ -25,6 +25,9 @@ final class Delivery<M> implements Pipeline.Exchange {
     private Node node;
     private int sends;
 
+    /** Whether some send may have taken effect. */
+    private boolean inDoubt;
+
     private Delivery(Request<M> request, List<Node> plan) {
         this.request = request;
         this.plan = plan.iterator();
@@ -50,28 +53,30 @@ final class Delivery<M> implements Pipeline.Exchange {
                 result.complete(reply.expect(request.replyCode()).parse(request.parser()));
                 return;
             }
-            RondelException refusal = Refusals.of(reply.parse(RpbErrorResp.parser()));
-            if (refusal instanceof UnavailableException) failOver(refusal, true);
-            else if (sends == 0 || request.effect() == Request.Effect.READ) result.completeExceptionally(refusal);
+            RpbErrorResp error = reply.parse(RpbErrorResp.parser());
+            RondelException refusal = Refusals.of(error);
+            if (refusal instanceof UnavailableException) failOver(refusal, true, !Refusals.didNothing(error));
+            else if (!inDoubt || request.effect() == Request.Effect.READ) result.completeExceptionally(refusal);
             else {
                 // The refusal of a second send says nothing of the first.
                 failures.add(node + ": " + refusal.getMessage());
                 result.completeExceptionally(failure(refusal));
             }
         } catch (IOException e) {
-            failOver(e, true);
+            failOver(e, true, true);
         }
     }
 
     @Override
     public void lost(IOException cause, boolean sent) {
-        failOver(cause, sent);
+        failOver(cause, sent, sent);
     }
 
-    private void failOver(Exception cause, boolean sent) {
+    private void failOver(Exception cause, boolean sent, boolean mayHaveApplied) {
         failures.add(node + ": " + describe(cause));
         if (sent) sends++;
-        boolean mayResend = request.effect() == Request.Effect.ONCE ? sends == 0 : sends < MAX_SENDS;
+        inDoubt |= mayHaveApplied;
+        boolean mayResend = sends < MAX_SENDS && !(inDoubt && request.effect() == Request.Effect.ONCE);
         if (mayResend && plan.hasNext() && !result.isDone()) {
             node = plan.next();
             node.submit(this);
@@ -80,7 +85,7 @@ final class Delivery<M> implements Pipeline.Exchange {
 
     private RondelException failure(Exception last) {
         String causes = String.join("; ", failures);
-        if (sends > 0 && request.effect() != Request.Effect.READ) {
+        if (inDoubt && request.effect() != Request.Effect.READ) {
             String resent =
                     request.effect() == Request.Effect.ONCE ? ", and was not resent as it is not idempotent" : "";
             return new UnknownOutcomeException(

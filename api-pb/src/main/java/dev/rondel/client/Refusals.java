@@ -12,6 +12,11 @@ final class Refusals {
 
     private Refusals() {}
 
+    /** Only Rondel sets the flag, and only its overload promises that nothing was done. */
+    static boolean didNothing(RpbErrorResp error) {
+        return error.getUnavailable() && error.getErrmsg().toStringUtf8().equals("overload");
+    }
+
     /** An {@link UnavailableException} from here says nothing yet of whether an update was applied. */
     static RondelException of(RpbErrorResp error) {
         String text = error.getErrmsg().toStringUtf8();

@@ -1,5 +1,7 @@
 package dev.rondel.client;
 
+import dev.rondel.pb.RpbErrorResp;
+import com.google.protobuf.ByteString;
 import static dev.rondel.client.ScriptedNode.refuse;
 import static dev.rondel.client.ScriptedNode.reply;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -99,6 +101,22 @@ class FailoverTest {
         nodes.get(0).close();
         for (int i = 0; i < 20; i++) bucket.counter("k" + i).increment(1);
         assertThat(received).hasValue(20);
+    }
+
+    @Test
+    void anUpdateThatRondelShedGoesToAnotherNodeButOneThatRiakShedDoesNot() throws IOException {
+        RpbErrorResp.Builder overload = RpbErrorResp.newBuilder().setErrmsg(ByteString.copyFromUtf8("overload")).setErrcode(0);
+        Bucket bucket = connect((request, out) -> {
+            switch (received.get()) {
+                case 1 -> reply(out, 0, overload.clone().setUnavailable(true).build());
+                case 2 -> acknowledge(request, out);
+                default -> reply(out, 0, overload.build());
+            }
+        });
+
+        bucket.counter("k").increment(1);
+        assertThatThrownBy(() -> bucket.counter("k").increment(1)).isInstanceOf(UnknownOutcomeException.class);
+        assertThat(received).hasValue(3);
     }
 
     @Test

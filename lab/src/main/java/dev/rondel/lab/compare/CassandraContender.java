@@ -163,7 +163,7 @@ final class CassandraContender implements Contender {
                         .replace("@CLIENT_PORT@", Integer.toString(clientPort(i)))
                         .replace("@DIR@", home.toString()));
         return new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin/java").toString(),
+                        Downloads.javaForCassandra().toString(),
                         "@" + SETTINGS.resolve("jvm.options"),
                         "-XX:CompileCommandFile=" + installed.compilerHints(),
                         "-javaagent:" + installed.agent(),

@@ -19,13 +19,24 @@ final class Downloads {
 
     /** From PATH, or else from conda-forge. */
     static Path etcd() throws IOException {
-        Path home = Checkout.resolve("lab/target/etcd");
-        Path etcd = onPath("etcd").orElse(home.resolve("bin/etcd"));
-        if (Files.isExecutable(etcd)) return etcd;
+        Optional<Path> found = onPath("etcd");
+        return found.isPresent() ? found.get() : fromConda("etcd=3.4.16", "etcd", "put etcd on PATH");
+    }
+
+    /** Cassandra 5.0 runs on no Java after 17. */
+    static Path javaForCassandra() throws IOException {
+        String home = System.getenv("CASSANDRA_JAVA_HOME");
+        return home != null ? Path.of(home, "bin/java") : fromConda("openjdk=17", "java", "set CASSANDRA_JAVA_HOME to a JDK 17");
+    }
+
+    private static Path fromConda(String spec, String program, String alternative) throws IOException {
+        Path home = Checkout.resolve("lab/target/" + program);
+        Path executable = home.resolve("bin/" + program);
+        if (Files.isExecutable(executable)) return executable;
         if (onPath("micromamba").isEmpty())
-            throw new IOException("put etcd on PATH, or install micromamba so that it can be fetched from conda-forge");
-        run("micromamba", "create", "-qy", "-p", home, "--override-channels", "-c", "conda-forge", "etcd=3.4.16");
-        return etcd;
+            throw new IOException(alternative + ", or install micromamba so that it can be fetched from conda-forge");
+        run("micromamba", "create", "-qy", "-p", home, "--override-channels", "-c", "conda-forge", spec);
+        return executable;
     }
 
     /** From Maven Central, in the version that {@code lab/cassandra/pom.xml} names. */
@@ -34,7 +45,7 @@ final class Downloads {
         Path hints = jars.resolve("hotspot_compiler");
         if (Files.notExists(hints)) {
             Path pom = Checkout.resolve("lab/cassandra/pom.xml");
-            String copy = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies";
+            String copy = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies";
             run("mvn", "-B", "-q", "-f", pom, "-DoutputDirectory=" + jars, copy);
             try (FileSystem server = FileSystems.newFileSystem(jar(jars, "cassandra-all"))) {
                 Files.copy(server.getPath("META-INF/hotspot_compiler"), hints);

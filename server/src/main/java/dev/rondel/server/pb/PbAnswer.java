@@ -46,7 +46,7 @@ final class PbAnswer implements Answer {
         RpbErrorResp.Builder error = RpbErrorResp.newBuilder()
                 .setErrmsg(ByteString.copyFromUtf8(requireNonNull(cause.getMessage())))
                 .setErrcode(0);
-        if (cause.category() == RequestException.Category.UNAVAILABLE) error.setUnavailable(true);
+        if (cause.isOverload() || cause.category() == RequestException.Category.UNAVAILABLE) error.setUnavailable(true);
         return new PbAnswer(MessageCode.ERROR_RESP, error.build(), ending);
     }
 
