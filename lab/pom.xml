@@ -120,6 +120,10 @@
             <junit.jupiter.execution.timeout.default>3m</junit.jupiter.execution.timeout.default>
             <logback.configurationFile>quiet-logback.xml</logback.configurationFile>
           </systemPropertyVariables>
+          <environmentVariables>
+            <!-- No node lives long enough to repay the optimising compiler. -->
+            <RONDEL_JAVA_OPTS>-XX:TieredStopAtLevel=1</RONDEL_JAVA_OPTS>
+          </environmentVariables>
         </configuration>
         <executions>
           <execution>

@@ -79,7 +79,7 @@
         <version>3.8.1</version>
         <executions>
           <execution>
-            <id>aot-cache</id>
+            <id>class-data-archive</id>
             <phase>package</phase>
             <goals>
               <goal>exec</goal>
@@ -87,7 +87,7 @@
             <configuration>
               <executable>${java.home}/bin/java</executable>
               <arguments>
-                <argument>-XX:AOTCacheOutput=${project.build.directory}/rondel.aot</argument>
+                <argument>-XX:ArchiveClassesAtExit=${project.build.directory}/rondel.jsa</argument>
                 <argument>-XX:TieredStopAtLevel=1</argument>
                 <argument>-XX:+UseSerialGC</argument>
                 <argument>-Xmx1g</argument>
@@ -96,7 +96,7 @@
                 <argument>rehearse</argument>
               </arguments>
               <outputFile>${project.build.directory}/rehearsal.log</outputFile>
-              <!-- The cache only saves time, so a failure to make it does not fail the build. -->
+              <!-- The archive only saves time, so a failure to make it does not fail the build. -->
               <successCodes>
                 <successCode>0</successCode>
                 <successCode>1</successCode>

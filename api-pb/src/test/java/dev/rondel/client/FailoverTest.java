@@ -1,15 +1,15 @@
 package dev.rondel.client;
 
-import dev.rondel.pb.RpbErrorResp;
-import com.google.protobuf.ByteString;
 import static dev.rondel.client.ScriptedNode.refuse;
 import static dev.rondel.client.ScriptedNode.reply;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.protobuf.ByteString;
 import com.google.protobuf.Empty;
 import dev.rondel.pb.Frame;
 import dev.rondel.pb.RpbContent;
+import dev.rondel.pb.RpbErrorResp;
 import dev.rondel.pb.RpbGetReq;
 import dev.rondel.pb.RpbGetResp;
 import dev.rondel.pb.TxnOutcomeResp;
@@ -105,7 +105,9 @@ class FailoverTest {
 
     @Test
     void anUpdateThatRondelShedGoesToAnotherNodeButOneThatRiakShedDoesNot() throws IOException {
-        RpbErrorResp.Builder overload = RpbErrorResp.newBuilder().setErrmsg(ByteString.copyFromUtf8("overload")).setErrcode(0);
+        RpbErrorResp.Builder overload = RpbErrorResp.newBuilder()
+                .setErrmsg(ByteString.copyFromUtf8("overload"))
+                .setErrcode(0);
         Bucket bucket = connect((request, out) -> {
             switch (received.get()) {
                 case 1 -> reply(out, 0, overload.clone().setUnavailable(true).build());

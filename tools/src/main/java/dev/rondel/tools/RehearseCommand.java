@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 
 /**
- * Starts a throwaway node and runs the commands on it. The build does this to cache the classes that they load, which
+ * Starts a throwaway node and runs the commands on it. The build does this to archive the classes that they load, which
  * shortens every later start. The node is secured, so that the classes of TLS are among them.
  */
 @Command(name = "rehearse", hidden = true)

@@ -26,7 +26,9 @@ final class Downloads {
     /** Cassandra 5.0 runs on no Java after 17. */
     static Path javaForCassandra() throws IOException {
         String home = System.getenv("CASSANDRA_JAVA_HOME");
-        return home != null ? Path.of(home, "bin/java") : fromConda("openjdk=17", "java", "set CASSANDRA_JAVA_HOME to a JDK 17");
+        return home != null
+                ? Path.of(home, "bin/java")
+                : fromConda("openjdk=17", "java", "set CASSANDRA_JAVA_HOME to a JDK 17");
     }
 
     private static Path fromConda(String spec, String program, String alternative) throws IOException {

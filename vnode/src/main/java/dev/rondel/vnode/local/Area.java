@@ -13,16 +13,16 @@ record Area(Bytes prefix) {
     static final Area STAGING = new Area(Bytes.utf8("s"));
 
     static final Area HINTS = new Area(Bytes.utf8("h"));
+    static final Area VALUES = new Area(Bytes.utf8("v"));
 
     static final Bytes END = Bytes.EMPTY.append(0xff);
 
-    private static final int VALUES = 'v';
     private static final int LOG = 2;
 
     /** All that belongs to one value: both generations of rows, and its log. */
     static Area of(Bytes key) {
         return new Area(
-                new Encoder(key.length() + Long.BYTES * 2).u8(VALUES).bytes(key).toBytes());
+                new Encoder(key.length() + Long.BYTES * 2).raw(VALUES.prefix).bytes(key).toBytes());
     }
 
     static Area rowsOf(Bytes key, int generation) {

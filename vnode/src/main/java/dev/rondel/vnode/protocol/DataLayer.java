@@ -1,5 +1,6 @@
 package dev.rondel.vnode.protocol;
 
+import dev.rondel.vnode.local.Orphans;
 import static java.util.Objects.requireNonNull;
 
 import dev.rondel.config.NodeSettings;
@@ -89,6 +90,7 @@ public final class DataLayer implements Database {
             loop.every(BACKGROUND_TICK_MILLIS, tick);
         }
 
+        loop.every(BACKGROUND_TICK_MILLIS, new Orphans(site, parts.values())::tick);
         if (settings.antiEntropy()) loop.every(BACKGROUND_TICK_MILLIS, antiEntropy::tick);
         scrub = new Scrub(parts, antiEntropy);
         loop.every(BACKGROUND_TICK_MILLIS, scrub::tick);
