@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keys and their locations, off the heap. A Chronicle Map has a fixed size, so a full one is replaced by a larger one,
- * and its entries move over a little with each put: no single write waits for them all.
+ * and its entries are copied a little with each put: no single write waits for them all.
  */
 final class KeyTable implements AutoCloseable {
     private static final int ENTRIES_PER_SEGMENT = 1024;
@@ -25,7 +25,10 @@ final class KeyTable implements AutoCloseable {
 
     private final int chunkBytes;
     private ChronicleMap<byte[], byte[]> map;
+
+    /** Its entries are copied, not moved, and count only where {@link #map} has none. */
     private @Nullable ChronicleMap<byte[], byte[]> outgrown;
+
     private int movedSegments;
     private int putsSinceMove;
     private long entries;
@@ -52,14 +55,17 @@ final class KeyTable implements AutoCloseable {
 
     /** Returns the location that it replaces. */
     byte @Nullable [] put(byte[] key, byte[] location) {
-        byte[] replaced = orRemoveOutgrown(map.put(key, location), key);
+        byte[] replaced = map.put(key, location);
+        if (replaced == null && outgrown != null) replaced = outgrown.get(key);
         if (replaced == null) count(key, 1);
         grow();
         return replaced;
     }
 
     byte @Nullable [] remove(byte[] key) {
-        byte[] removed = orRemoveOutgrown(map.remove(key), key);
+        byte[] older = outgrown == null ? null : outgrown.remove(key);
+        byte[] newer = map.remove(key);
+        byte[] removed = newer == null ? older : newer;
         if (removed != null) count(key, -1);
         return removed;
     }
@@ -70,12 +76,12 @@ final class KeyTable implements AutoCloseable {
 
     /** The visitor may read and remove, but not put. */
     void forEach(BiConsumer<byte[], byte[]> visitor) {
-        if (outgrown != null) forEach(outgrown, visitor);
+        if (outgrown != null) {
+            forEach(outgrown, (key, location) -> {
+                if (!map.containsKey(key)) visitor.accept(key, location);
+            });
+        }
         forEach(map, visitor);
-    }
-
-    private byte @Nullable [] orRemoveOutgrown(byte @Nullable [] found, byte[] key) {
-        return found == null && outgrown != null ? outgrown.remove(key) : found;
     }
 
     private void count(byte[] key, int change) {
@@ -86,18 +92,16 @@ final class KeyTable implements AutoCloseable {
     private void grow() {
         ChronicleMap<byte[], byte[]> old = outgrown;
         if (old == null) {
-            // Chronicle adds overflow tiers by itself, and stays fast up to about twice its size.
-            long needed = Math.max(entries / ENTRIES_PER_SEGMENT, chunks / CHUNKS_PER_SEGMENT);
-            if (needed < 2L * map.segments()) return;
+            // At seven eighths, as a segment that overflows gets a further tier, which doubles the cost of a look-up.
+            long needed = Math.max(entries * 8 / 7 / ENTRIES_PER_SEGMENT, chunks * 8 / 7 / CHUNKS_PER_SEGMENT);
+            if (needed < map.segments()) return;
             outgrown = map;
             movedSegments = 0;
             map = create(2 * map.segments());
         } else if (++putsSinceMove >= PUTS_PER_MOVE) {
             putsSinceMove = 0;
-            for (Map.Entry<byte[], byte[]> entry : entriesOf(old, movedSegments++)) {
-                map.put(entry.getKey(), entry.getValue());
-                old.remove(entry.getKey());
-            }
+            for (Map.Entry<byte[], byte[]> entry : entriesOf(old, movedSegments++))
+                map.putIfAbsent(entry.getKey(), entry.getValue());
             if (movedSegments == old.segments()) {
                 old.close();
                 outgrown = null;

@@ -66,6 +66,13 @@ class BlobsTest {
     }
 
     @Test
+    void aPrimaryThatLacksTheBlobCountsTowardPr() {
+        nodes.get(0).client().nVal(1).put(key, "abc").get();
+
+        for (SimNode node : nodes) assertThat(node.client().pr(2).values(key)).containsExactly("abc");
+    }
+
+    @Test
     void aBlobThatAFallbackHasYetToHandOverIsFound() {
         SimNode fallback = nodes.get(4);
         sim.isolate(fallback);

@@ -60,7 +60,8 @@ public final class Blobs {
                 1,
                 asked.pr(),
                 asked.nodeConfirms(),
-                false,
+                // Absence never ends the search, but it may count toward pr.
+                asked.pr() > 0 && asked.notfoundOk(),
                 false,
                 asked.sloppy(),
                 asked.timeoutMillis(),
