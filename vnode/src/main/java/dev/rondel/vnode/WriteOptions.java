@@ -3,10 +3,14 @@ package dev.rondel.vnode;
 import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.codec.Encoder;
 
-/** Riak's write options, resolved to numbers no greater than {@code nVal}. */
-public record WriteOptions(int nVal, int w, int dw, int pw, int nodeConfirms, boolean sloppy, long timeoutMillis) {
+/**
+ * Riak's write options, resolved to numbers no greater than {@code nVal}.
+ *
+ * @param bucketNVal the bucket's n_val when they were resolved; {@code nVal} is lower only if the client asked for that
+ */
+public record WriteOptions(int bucketNVal, int nVal, int w, int dw, int pw, int nodeConfirms, boolean sloppy, long timeoutMillis) {
     public void encode(Encoder out) {
-        out.varint(nVal)
+        out.varint(bucketNVal).varint(nVal)
                 .varint(w)
                 .varint(dw)
                 .varint(pw)
@@ -17,6 +21,7 @@ public record WriteOptions(int nVal, int w, int dw, int pw, int nodeConfirms, bo
 
     public static WriteOptions decode(Decoder in) {
         return new WriteOptions(
+in.smallVarint(),
                 in.smallVarint(),
                 in.smallVarint(),
                 in.smallVarint(),

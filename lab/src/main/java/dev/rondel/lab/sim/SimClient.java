@@ -144,6 +144,7 @@ public final class SimClient {
     public WriteOptions writeOptions(Key key) {
         int n = nValOf(key);
         return new WriteOptions(
+bucketNValOf(key),
                 n,
                 orMajority(w, n),
                 orMajority(dw == null ? w : dw, n),
@@ -154,7 +155,10 @@ public final class SimClient {
     }
 
     private int nValOf(Key key) {
-        if (nVal != null) return nVal;
+        return nVal != null ? nVal : bucketNValOf(key);
+    }
+
+    private int bucketNValOf(Key key) {
         ValueId id = node.data().site().idOf(key);
         return id == null ? 1 : id.props().nVal();
     }

@@ -1,5 +1,9 @@
 package dev.rondel.lab.members;
 
+import dev.rondel.vnode.Key;
+import dev.rondel.vnode.WriteOptions;
+import dev.rondel.vnode.Reply;
+import dev.rondel.vnode.Content;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rondel.lab.sim.SimCluster;
@@ -44,6 +48,21 @@ class TransfersTest {
         operator.say("transfer-limit default");
         sim.await("the round ends", () -> !sim.node(0).cluster().state().isResizing());
         sim.nodes().forEach(node -> assertThat(operator.keys).allMatch(node::holds));
+    }
+
+    @Test
+    void aWriteThatARaisedNValOvertookReachesTheNewReplicasWithNoAntiEntropy() {
+        SimCluster passive = new SimCluster(1, "anti_entropy=passive").form(3);
+        passive.createType("thin", "n_val", 1);
+        Key key = SimCluster.key("thin", "k");
+        SimNode node = passive.primaries(key).getFirst();
+        WriteOptions resolvedBefore = node.client().writeOptions(key);
+        passive.updateType("thin", "n_val", 3);
+        passive.await("the round ends", () -> !node.cluster().state().isResizing());
+
+        node.data().put(key, Content.tombstone(1), null, resolvedBefore, Reply.of(_ -> {}, _ -> {}));
+
+        passive.await("every replica has it", () -> passive.nodes().stream().allMatch(each -> each.holds(key)));
     }
 
     @Test

@@ -168,7 +168,7 @@ class PbObjectsTest extends PbFixture {
                 .isEqualTo(new ReadOptions(2, 2, 1, 1, true, true, false, 9000, null));
         put("v", "dw:0");
         assertThat(node.onLoop(() -> node.database().lastWrite))
-                .isEqualTo(new WriteOptions(5, 4, 1, 0, 0, true, 60_000));
+                .isEqualTo(new WriteOptions(5, 5, 4, 1, 0, 0, true, 60_000));
         client.delete(KEY);
         assertThat(node.onLoop(() -> List.of(
                         node.database().lastRead.r(), node.database().lastWrite.w())))

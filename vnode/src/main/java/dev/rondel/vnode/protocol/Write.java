@@ -157,7 +157,8 @@ final class Write {
     }
 
     private static List<NodeId> owedByCoordinator(Site site, ValueId id, WriteOptions options) {
-        if (!site.isKeeper(id)) return site.keepers(id);
+        // A write that a change of n_val overtook would leave out the new primaries, whose transfers may be over.
+        if (!site.isKeeper(id) || options.bucketNVal() != id.props().nVal()) return site.keepers(id);
         Preference nodes = Preference.reachable(site, id, options.nVal(), options.sloppy());
         List<NodeId> owed = new ArrayList<>(nodes.uncovered());
         owed.addAll(nodes.owedBy(site.self()));

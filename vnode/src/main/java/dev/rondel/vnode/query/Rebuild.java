@@ -33,14 +33,18 @@ final class Rebuild {
     private int nextPartition;
     private boolean isRunning;
 
+    /** A store that starts with damage replays what rows it can, and this class's own may be among them. */
+    private boolean isSuspect;
+
     Rebuild(Site site, Values values, Indexer indexer) {
         this.site = site;
         this.values = values;
         this.indexer = indexer;
+        isSuspect = site.store().damageCount() > 0;
     }
 
     boolean isWhole() {
-        return WHOLE.equals(site.store().row(Layout.STATE));
+        return !isSuspect && WHOLE.equals(site.store().row(Layout.STATE));
     }
 
     void startIfNeeded() {
@@ -50,6 +54,7 @@ final class Rebuild {
             keys.clear();
             nextPartition = 0;
             mark(BEGUN);
+            isSuspect = false;
             step();
         });
     }

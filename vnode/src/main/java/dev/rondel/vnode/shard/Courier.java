@@ -183,7 +183,8 @@ final class Courier {
         }
 
         private WriteOptions quorum(int w) {
-            return new WriteOptions(home.props().nVal(), w, w, 0, 0, true, TIMEOUT_MILLIS);
+            int n = home.props().nVal();
+            return new WriteOptions(n, n, w, w, 0, 0, true, TIMEOUT_MILLIS);
         }
 
         private void next() {
