@@ -1,5 +1,8 @@
 package dev.rondel.lab.sim;
 
+import static org.assertj.core.api.Assertions.assertThatCode;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
@@ -23,6 +26,13 @@ class SimulateTest {
         assertThat(tally.of(Tally.Topic.FEATURES)).hasSameSizeAs(Feature.values());
         assertThat(tally.of(Tally.Topic.FAULTS)).hasSize(Fault.ALL.size() + Fault.OF_FILES.size());
         assertThat(tally.of(Tally.Topic.EVENTS).values()).allMatch(times -> times > 0);
+    }
+
+    /** Orphan rows and missing index rows after damage, and writes that a change of n_val overtook. */
+    @ParameterizedTest
+    @ValueSource(longs = {1_299, 6_508, 19_031, 77_976, 25_427, 72_630, 75_687})
+    void seedsThatFoundRareFaultsPass(long seed) {
+        assertThatCode(() -> traceOf(seed)).doesNotThrowAnyException();
     }
 
     @Test

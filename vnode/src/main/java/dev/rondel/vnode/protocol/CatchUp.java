@@ -34,7 +34,10 @@ final class CatchUp {
 
     private final Parts parts;
     private final Values values;
-    private final ValueId id;
+
+    /** Renewed at each step, as the bucket's n_val may change meanwhile. */
+    private ValueId id;
+
     private final Runnable whenIdle;
 
     /** The first is under way. */
@@ -67,6 +70,7 @@ final class CatchUp {
 
     /** Runs local work, then the step that it chooses. */
     private void step(Supplier<Runnable> work) {
+        id = requireNonNull(parts.site().idOf(id.key()));
         parts.attempt(id, work, Reply.of(Runnable::run, this::fail));
     }
 

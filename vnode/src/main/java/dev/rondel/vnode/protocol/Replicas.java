@@ -101,10 +101,10 @@ public final class Replicas {
     }
 
     /** Writes these effects under a new dot of this node's. */
-    public void amend(ValueId id, List<Effect> effects, WriteOptions options, Reply<CausalContext> reply) {
-        parts.attempt(
-                id,
-                () -> Write.applyLocally(
+    public void amend(Bytes key, List<Effect> effects, WriteOptions options, Reply<CausalContext> reply) {
+        parts.serve(
+                key,
+                id -> Write.applyLocally(
                         parts,
                         id,
                         options,
