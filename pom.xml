@@ -208,6 +208,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.7.0</version>
           <configuration>
+            <forkCount>2</forkCount>
             <properties>
               <configurationParameters>
                 jqwik.database =

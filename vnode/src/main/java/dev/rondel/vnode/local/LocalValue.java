@@ -61,6 +61,18 @@ public final class LocalValue {
                 : Area.rowsOf(id.key(), reference().generation()).in(snapshot);
     }
 
+    /** As {@link #rowsIn}, but sure to hold only the row at the top of each kind, and quicker to open. */
+    public RowSource topRowsIn(RowSource snapshot) {
+        if (!isEmbedded()) return rowsIn(snapshot);
+        Overlay tops = new Overlay();
+        for (Decoder in = new Decoder(embeddedRows); in.hasMore(); ) {
+            Bytes path = in.bytes();
+            Bytes row = in.bytes();
+            if (path.length() == 1) tops.putRow(path, row);
+        }
+        return tops;
+    }
+
     /** Only for a value stored by reference. */
     public DeltaLog log() {
         return new DeltaLog(store, id.key(), reference());

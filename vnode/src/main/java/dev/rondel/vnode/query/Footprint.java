@@ -36,7 +36,7 @@ record Footprint(boolean isLive, Set<Bytes> terms, boolean isDisputed) {
     private static final Footprint NAME_ONLY = new Footprint(true, Set.of(), false);
 
     static Footprint of(LocalValue value, RowSource store) {
-        return of(value.id(), value.summary(), () -> value.rowsIn(store));
+        return of(value.id(), value.summary(), () -> value.topRowsIn(store));
     }
 
     static Footprint of(ValueId id, Summary summary, Supplier<RowSource> rows) {
