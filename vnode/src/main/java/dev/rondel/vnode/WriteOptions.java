@@ -8,9 +8,11 @@ import dev.rondel.crdt.codec.Encoder;
  *
  * @param bucketNVal the bucket's n_val when they were resolved; {@code nVal} is lower only if the client asked for that
  */
-public record WriteOptions(int bucketNVal, int nVal, int w, int dw, int pw, int nodeConfirms, boolean sloppy, long timeoutMillis) {
+public record WriteOptions(
+        int bucketNVal, int nVal, int w, int dw, int pw, int nodeConfirms, boolean sloppy, long timeoutMillis) {
     public void encode(Encoder out) {
-        out.varint(bucketNVal).varint(nVal)
+        out.varint(bucketNVal)
+                .varint(nVal)
                 .varint(w)
                 .varint(dw)
                 .varint(pw)
@@ -21,7 +23,7 @@ public record WriteOptions(int bucketNVal, int nVal, int w, int dw, int pw, int 
 
     public static WriteOptions decode(Decoder in) {
         return new WriteOptions(
-in.smallVarint(),
+                in.smallVarint(),
                 in.smallVarint(),
                 in.smallVarint(),
                 in.smallVarint(),

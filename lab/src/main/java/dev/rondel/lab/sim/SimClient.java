@@ -144,7 +144,7 @@ public final class SimClient {
     public WriteOptions writeOptions(Key key) {
         int n = nValOf(key);
         return new WriteOptions(
-bucketNValOf(key),
+                bucketNValOf(key),
                 n,
                 orMajority(w, n),
                 orMajority(dw == null ? w : dw, n),

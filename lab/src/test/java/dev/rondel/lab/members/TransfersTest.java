@@ -1,15 +1,15 @@
 package dev.rondel.lab.members;
 
-import dev.rondel.vnode.Key;
-import dev.rondel.vnode.WriteOptions;
-import dev.rondel.vnode.Reply;
-import dev.rondel.vnode.Content;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rondel.lab.sim.SimCluster;
 import dev.rondel.lab.sim.SimNode;
 import dev.rondel.storage.MemoryStore;
+import dev.rondel.vnode.Content;
 import dev.rondel.vnode.Counts;
+import dev.rondel.vnode.Key;
+import dev.rondel.vnode.Reply;
+import dev.rondel.vnode.WriteOptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;

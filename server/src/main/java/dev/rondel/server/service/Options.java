@@ -78,7 +78,7 @@ public final class Options {
     private WriteOptions write(BucketProps props, Quorum usualW) {
         int n = replicas(props);
         return new WriteOptions(
-props.nVal(),
+                props.nVal(),
                 n,
                 Math.max(1, count(w, usualW, n)),
                 Math.max(1, count(dw, props.dw(), n)),

@@ -21,8 +21,10 @@ record Area(Bytes prefix) {
 
     /** All that belongs to one value: both generations of rows, and its log. */
     static Area of(Bytes key) {
-        return new Area(
-                new Encoder(key.length() + Long.BYTES * 2).raw(VALUES.prefix).bytes(key).toBytes());
+        return new Area(new Encoder(key.length() + Long.BYTES * 2)
+                .raw(VALUES.prefix)
+                .bytes(key)
+                .toBytes());
     }
 
     static Area rowsOf(Bytes key, int generation) {

@@ -1,6 +1,5 @@
 package dev.rondel.vnode.protocol;
 
-import dev.rondel.vnode.local.Orphans;
 import static java.util.Objects.requireNonNull;
 
 import dev.rondel.config.NodeSettings;
@@ -30,6 +29,7 @@ import dev.rondel.vnode.call.Calls;
 import dev.rondel.vnode.local.Fence;
 import dev.rondel.vnode.local.HashTrees;
 import dev.rondel.vnode.local.Hints;
+import dev.rondel.vnode.local.Orphans;
 import dev.rondel.vnode.local.Site;
 import dev.rondel.vnode.local.ValueId;
 import dev.rondel.vnode.local.Values;

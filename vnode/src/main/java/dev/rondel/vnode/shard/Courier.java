@@ -163,7 +163,8 @@ final class Courier {
                             ShardKeys.sibling(site, home, shard), requireNonNull(byShard.get(shard)), drops, done),
                     (settled, failure) -> {
                         if (drops.isEmpty()) next();
-                        else replicas.amend(home.key(), drops, quorum(1), Reply.of(dropped -> next(), failed -> next()));
+                        else
+                            replicas.amend(home.key(), drops, quorum(1), Reply.of(dropped -> next(), failed -> next()));
                     });
         }
 

@@ -174,7 +174,7 @@ final class SpanningUpdate {
 
     private void deliver(int shard, Bytes delta, Reply<CausalContext> stored) {
         WriteOptions rest = new WriteOptions(
-options.bucketNVal(),
+                options.bucketNVal(),
                 options.nVal(),
                 options.w(),
                 options.dw(),
