@@ -1,5 +1,6 @@
 package dev.rondel.storage;
 
+import java.util.stream.Collectors;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.MalformedException;
 import java.io.DataOutputStream;
@@ -62,6 +63,20 @@ final class KeyDirectory implements AutoCloseable {
     void apply(Hint hint) {
         if (hint.location() == null) remove(hint.space(), hint.key());
         else put(hint.space(), hint.key(), hint.location());
+    }
+
+    /**
+     * Applies a segment's hints, on all cores: spaces share nothing but their segments' atomic counts.
+     *
+     * @param growth the size of all hints over that of those so far
+     */
+    void applyAll(List<Hint> hints, double growth) {
+        hints.stream().collect(Collectors.groupingBy(Hint::space)).entrySet().parallelStream().forEach(space -> {
+            KeyTable table = tables[2 * space.getKey()];
+            if (table != null) table.expectGrowth(growth);
+            space.getValue().forEach(this::apply);
+            if (table != null) table.expectGrowth(1);
+        });
     }
 
     void forEach(int space, BiConsumer<Bytes, Location> visitor) {

@@ -17,6 +17,7 @@ final class KeyTable implements AutoCloseable {
     private static final int ENTRIES_PER_SEGMENT = 1024;
     private static final int CHUNKS_PER_SEGMENT = 8192;
     private static final int PUTS_PER_MOVE = 64;
+    private static final int MAX_GROWTH = 16;
 
     static {
         System.setProperty("chronicle.analytics.disable", "true");
@@ -29,6 +30,7 @@ final class KeyTable implements AutoCloseable {
     /** Its entries are copied, not moved, and count only where {@link #map} has none. */
     private @Nullable ChronicleMap<byte[], byte[]> outgrown;
 
+    private int growth = 2;
     private int movedSegments;
     private int putsSinceMove;
     private long entries;
@@ -70,6 +72,11 @@ final class KeyTable implements AutoCloseable {
         return removed;
     }
 
+    /** Says by how many times the keys are expected to multiply, so that the table need not grow often on the way. */
+    void expectGrowth(double times) {
+        growth = Integer.highestOneBit(2 * (int) Math.clamp(times, 2, MAX_GROWTH) - 1);
+    }
+
     boolean isEmpty() {
         return entries == 0;
     }
@@ -97,7 +104,7 @@ final class KeyTable implements AutoCloseable {
             if (needed < map.segments()) return;
             outgrown = map;
             movedSegments = 0;
-            map = create(2 * map.segments());
+            map = create(growth * map.segments());
         } else if (++putsSinceMove >= PUTS_PER_MOVE) {
             putsSinceMove = 0;
             for (Map.Entry<byte[], byte[]> entry : entriesOf(old, movedSegments++))

@@ -46,7 +46,12 @@ final class Recovery {
                 && log.directory.load(layout.keys(), rowsPosition);
         if (!stoppedCleanly) {
             if (segments.lastId() > 0) LOG.info("Rebuilding the key directory of {} from the log", layout.root());
-            for (Segment segment : segments.all()) index(segment);
+            double allHintBytes = segments.all().stream().mapToLong(this::hintBytes).sum();
+            long hintBytesSoFar = 1;
+            for (Segment segment : segments.all()) {
+                hintBytesSoFar += hintBytes(segment);
+                index(segment, allHintBytes / hintBytesSoFar);
+            }
         }
         Map<Integer, Long> shortened = shortenedSegments();
         segments.saveManifest();
@@ -106,7 +111,11 @@ final class Recovery {
         return new Manifest(lengths.isEmpty() || lengths.lastKey() == lengths.size() ? 0 : 1, lengths);
     }
 
-    private void index(Segment segment) throws IOException {
+    private long hintBytes(Segment segment) {
+        return layout.hints(segment.id).toFile().length();
+    }
+
+    private void index(Segment segment, double growth) throws IOException {
         Summary summary = Summary.read(layout, segment.id);
         if (summary == null || summary.rowsEnd() > rowsPosition) {
             if (summary != null) segment.length = summary.length();
@@ -119,7 +128,7 @@ final class Recovery {
             segment.file().force(true);
         }
         segment.length = summary.length();
-        summary.hints().forEach(log.directory::apply);
+        log.directory.applyAll(summary.hints(), growth);
         if (summary.rowsEnd() > rowsPosition) toReplay.add(segment);
     }
 
