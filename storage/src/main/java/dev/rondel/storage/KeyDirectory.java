@@ -1,6 +1,5 @@
 package dev.rondel.storage;
 
-import java.util.stream.Collectors;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.MalformedException;
 import java.io.DataOutputStream;
@@ -11,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Where each object lies in the log. It also keeps each segment's count of live bytes. */
@@ -71,12 +71,13 @@ final class KeyDirectory implements AutoCloseable {
      * @param growth the size of all hints over that of those so far
      */
     void applyAll(List<Hint> hints, double growth) {
-        hints.stream().collect(Collectors.groupingBy(Hint::space)).entrySet().parallelStream().forEach(space -> {
-            KeyTable table = tables[2 * space.getKey()];
-            if (table != null) table.expectGrowth(growth);
-            space.getValue().forEach(this::apply);
-            if (table != null) table.expectGrowth(1);
-        });
+        hints.stream().collect(Collectors.groupingBy(Hint::space)).entrySet().parallelStream()
+                .forEach(space -> {
+                    KeyTable table = tables[2 * space.getKey()];
+                    if (table != null) table.expectGrowth(growth);
+                    space.getValue().forEach(this::apply);
+                    if (table != null) table.expectGrowth(1);
+                });
     }
 
     void forEach(int space, BiConsumer<Bytes, Location> visitor) {

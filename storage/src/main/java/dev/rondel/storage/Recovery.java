@@ -46,7 +46,8 @@ final class Recovery {
                 && log.directory.load(layout.keys(), rowsPosition);
         if (!stoppedCleanly) {
             if (segments.lastId() > 0) LOG.info("Rebuilding the key directory of {} from the log", layout.root());
-            double allHintBytes = segments.all().stream().mapToLong(this::hintBytes).sum();
+            double allHintBytes =
+                    segments.all().stream().mapToLong(this::hintBytes).sum();
             long hintBytesSoFar = 1;
             for (Segment segment : segments.all()) {
                 hintBytesSoFar += hintBytes(segment);

@@ -1,8 +1,5 @@
 package dev.rondel.lab.measure;
 
-import java.util.stream.LongStream;
-import java.util.List;
-import java.util.Arrays;
 import com.google.protobuf.ByteString;
 import dev.rondel.pb.Connection;
 import dev.rondel.pb.DtOp;
@@ -11,7 +8,10 @@ import dev.rondel.pb.DtUpdateReq;
 import dev.rondel.pb.DtValue;
 import dev.rondel.pb.MapField;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.LongStream;
 
 /** A set whose members, or a map whose counters, are named by numbers in an order unrelated to theirs. */
 record Container(boolean isMap, String key, int size) {
@@ -30,16 +30,24 @@ record Container(boolean isMap, String key, int size) {
     /** In the order of the names, which is several times quicker. */
     void load(Connection connection) throws IOException {
         // Adding the least long makes a signed sort an unsigned one.
-        long[] order = LongStream.range(0, size).map(number -> number * SCATTER + Long.MIN_VALUE).sorted().toArray();
+        long[] order = LongStream.range(0, size)
+                .map(number -> number * SCATTER + Long.MIN_VALUE)
+                .sorted()
+                .toArray();
         for (int from = 0; from < size; from += LOAD_BATCH) {
-            add(connection, Arrays.stream(order, from, Math.min(size, from + LOAD_BATCH)).mapToObj(each -> hex(each - Long.MIN_VALUE)).toList());
+            add(
+                    connection,
+                    Arrays.stream(order, from, Math.min(size, from + LOAD_BATCH))
+                            .mapToObj(each -> hex(each - Long.MIN_VALUE))
+                            .toList());
         }
         Gauges.require(count(connection) == size, key + " to hold " + size);
     }
 
     /** Adds the members, or adds 1 to the counters, with these numbers. Gives a context that includes them. */
     ByteString add(Connection connection, long from, long to) throws IOException {
-        return add(connection, LongStream.range(from, to).mapToObj(Container::name).toList());
+        return add(
+                connection, LongStream.range(from, to).mapToObj(Container::name).toList());
     }
 
     private ByteString add(Connection connection, List<ByteString> names) throws IOException {
@@ -64,7 +72,8 @@ record Container(boolean isMap, String key, int size) {
     }
 
     boolean holds(Connection connection, long number) throws IOException {
-        return sizeOf(connection, isMap ? query().addFields(field(name(number))) : query().addMembers(name(number))) == 1;
+        return sizeOf(connection, isMap ? query().addFields(field(name(number))) : query().addMembers(name(number)))
+                == 1;
     }
 
     int page(Connection connection, ByteString start, int rows) throws IOException {
