@@ -27,7 +27,7 @@ record Container(boolean isMap, String key, int size) {
         return ByteString.copyFromUtf8(HexFormat.of().toHexDigits(number));
     }
 
-    /** In the order of the names, which is several times quicker. */
+    /** In the order of the names, which loads in two thirds of the time. */
     void load(Connection connection) throws IOException {
         // Adding the least long makes a signed sort an unsigned one.
         long[] order = LongStream.range(0, size)
