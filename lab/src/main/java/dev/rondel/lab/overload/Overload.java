@@ -93,7 +93,10 @@ public final class Overload implements Callable<Integer> {
             Stallers.prepare(cluster.node(1));
             // The JIT takes this long to compile the usual paths, and those of overload.
             run(vitals, Baseline.PIPELINED.shape, Baseline.PIPELINED.requests, 8 + 4 * nodes);
-            run(vitals, Shape.flatOut(500, 128), Baseline.PIPELINED.requests, 6);
+            for (Scenario scenario : scenarios) {
+                Run usual = run(vitals, scenario.baseline.shape, scenario.baseline.requests, 2 * nodes);
+                overload(vitals, scenario, usual.perSecond(), 2 * nodes);
+            }
             print(
                     "%-12s %9s %9s %6s %8s %9s %7s %7s %9s",
                     "scenario", "best/s", "served/s", "share", "by CPU", "refused/s", "failed", "RSS MB", "recovery");
@@ -109,10 +112,7 @@ public final class Overload implements Callable<Integer> {
         NodeProcess node = vitals.cluster().node(1);
         Baseline baseline = scenario.baseline;
         Run before = run(vitals, baseline.shape, baseline.requests, seconds / 2);
-        Run overloaded;
-        try (Stallers _ = scenario == Scenario.STALLED ? new Stallers(node) : null) {
-            overloaded = run(vitals, scenario.shape(before.perSecond()), baseline.requests, seconds);
-        }
+        Run overloaded = overload(vitals, scenario, before.perSecond(), seconds);
         String recovery = recover(node, baseline, before.perSecond());
         // Code that was new to the JIT is faster by now, and must not flatter the overloaded run.
         Run after = run(vitals, baseline.shape, baseline.requests, seconds / 2);
@@ -129,6 +129,14 @@ public final class Overload implements Callable<Integer> {
                 overloaded.counts.failed(),
                 overloaded.peakMegabytes,
                 recovery);
+    }
+
+    private static Run overload(Vitals vitals, Scenario scenario, double best, int seconds)
+            throws IOException, InterruptedException {
+        try (Stallers _ =
+                scenario == Scenario.STALLED ? new Stallers(vitals.cluster().node(1)) : null) {
+            return run(vitals, scenario.shape(best), scenario.baseline.requests, seconds);
+        }
     }
 
     private static Run run(Vitals vitals, Shape shape, List<byte[]> requests, int seconds)

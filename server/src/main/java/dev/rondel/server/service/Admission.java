@@ -9,9 +9,9 @@ public final class Admission {
     public static final int SMALL_BYTES = 64 * 1024;
 
     /** Of all connections together. A longer queue is better left in the sockets, where no collector has to copy it. */
-    private static final int READ_AHEAD = 4096;
+    private static final int READ_AHEAD = 2048;
 
-    private static final int LEAST_READ_AHEAD = 4;
+    private static final int LEAST_READ_AHEAD = 2;
     private static final int LEAST_READ_BYTES = 512;
     private static final int LEAST_UNASKED_BYTES = 2 * 1024;
 
@@ -90,14 +90,15 @@ public final class Admission {
         backlogged += change;
     }
 
-    /** How many requests one connection may have waiting before it is read no further. */
-    public int readAhead() {
-        return room() < 0 ? LEAST_READ_AHEAD / 2 : Math.max(LEAST_READ_AHEAD, READ_AHEAD / (backlogged + 1));
+    /** How many requests one connection may have waiting before it is read no further, if it may start so many. */
+    public int readAhead(int startsLeft) {
+        if (room() < 0) return LEAST_READ_AHEAD;
+        return Math.max(Math.max(LEAST_READ_AHEAD, startsLeft), READ_AHEAD / (backlogged + 1));
     }
 
     /** How much to take from a socket at once. All of it is decoded, whatever room is left by then. */
-    public int readBytes(long usualRequestBytes) {
-        return within(Math.min(room() / READS_PER_ROOM, readAhead() * usualRequestBytes), LEAST_READ_BYTES);
+    public int readBytes(long wanted) {
+        return within(Math.min(room() / READS_PER_ROOM, wanted), LEAST_READ_BYTES);
     }
 
     /** How large a stored value a read may load without asking for memory first. */

@@ -8,8 +8,10 @@ import java.util.Deque;
  * Lets requests start only as fast as the node finishes them. Starting all that arrive would serve no more of them, and
  * would make each so slow that reads are hedged and writes hinted, which adds work just when there is too much.
  *
- * <p>Connections that must wait stand in line, and each in turn starts a few requests. A refusal costs CPU too, so an
- * overloaded node refuses fewer requests than it serves and leaves the rest in their sockets.
+ * <p>Connections that must wait stand in line. Each in turn may start several requests, also ones that it has yet to
+ * send: a few hundred connections stay in the processor's caches, where thousands served one request at a time do not.
+ * A refusal costs CPU too, so an overloaded node refuses fewer requests than it serves and leaves the rest in their
+ * sockets.
  */
 public final class Turnstile {
     /** Enough to share each fsync and system call among many. */
@@ -18,10 +20,15 @@ public final class Turnstile {
     /** A request that takes longer than this waits for something other than the loop, and gives up its place. */
     private static final long PERIOD_MILLIS = 100;
 
-    /** How many requests a connection may start each time it reaches the front of the line. */
-    public static final int STARTS_PER_TURN = 32;
+    /** The line is called only while one pass of the loop starts fewer than this. */
+    private static final int STARTS_PER_PASS = 256;
 
-    public static final int STARTS_PER_REFUSAL = 4;
+    /** Turns are shortened so that the whole line takes about this many starts, or a second. */
+    private static final int STARTS_PER_LAP = 32_768;
+
+    private static final int SHORTEST_TURN = 4;
+    private static final int LONGEST_TURN = 64;
+    private static final int STARTS_PER_REFUSAL = 16;
 
     /** A few clients that pipeline deeply delay only themselves, and are better slowed down than refused. */
     private static final int TOLERABLE_LINE = 32;
@@ -32,25 +39,25 @@ public final class Turnstile {
     /** Long, because refusing a request that came alone costs nearly as much as serving it. */
     private static final long LONGEST_WAIT_MILLIS = 10_000;
 
-    /** What a connection is to do at the front of the line. */
-    public enum Verdict {
-        SERVE,
-        /** Refuse one request for every {@link #STARTS_PER_REFUSAL} that it has lately started, and serve. */
-        THIN_OUT,
-        REFUSE_ALL
-    }
+    private static final long SHORTEST_REST_MILLIS = 50;
+    private static final long LONGEST_REST_MILLIS = 1000;
 
+    /** A connection, as the line sees it. */
     public interface Waiter {
-        void reachedFront(Verdict verdict);
-    }
+        /** How many of its requests wait to start. */
+        int waiting();
 
-    private record Place(Waiter waiter, long sinceMillis) {}
+        /** Refuses the first so many of those, and starts what it may of the rest. */
+        void reachedFront(int refusals);
+    }
 
     private final Loop loop;
-    private final Deque<Place> line = new ArrayDeque<>();
+    private final Deque<Pass> line = new ArrayDeque<>();
     private long lineSinceMillis;
     private long period;
     private int fresh;
+    private int startsSinceCall;
+    private int resting;
     private boolean isCallDue;
 
     Turnstile(Loop loop) {
@@ -62,21 +69,14 @@ public final class Turnstile {
         });
     }
 
-    /** Whether a request may start without standing in line. */
-    public boolean isOpen() {
-        return fresh < MAX_FRESH && line.isEmpty();
-    }
-
-    public void join(Waiter waiter) {
-        long now = loop.nowMillis();
-        if (line.isEmpty() && !isCallDue) lineSinceMillis = now;
-        line.add(new Place(waiter, now));
-        callSoon();
+    public Pass passFor(Waiter waiter) {
+        return new Pass(waiter);
     }
 
     /** Counts a request that starts, and gives the ticket with which it leaves. */
     public long enter() {
         fresh++;
+        if (!line.isEmpty()) startsSinceCall++;
         return period;
     }
 
@@ -95,19 +95,90 @@ public final class Turnstile {
     private void callWaiters() {
         long now = loop.nowMillis();
         boolean isCrowded = line.size() > TOLERABLE_LINE && now - lineSinceMillis >= BURST_MILLIS;
+        int turn = Math.clamp(STARTS_PER_LAP / line.size(), SHORTEST_TURN, LONGEST_TURN);
+        int calls = Math.min(line.size(), Math.ceilDiv(STARTS_PER_PASS - startsSinceCall, turn));
         try {
-            for (int left = Math.min(line.size(), MAX_FRESH); left > 0 && fresh < MAX_FRESH; left--) {
-                Place place = line.remove();
-                place.waiter.reachedFront(verdict(now - place.sinceMillis, isCrowded));
-            }
+            for (; calls > 0 && fresh < MAX_FRESH; calls--) line.remove().call(turn, now, isCrowded);
         } finally {
+            startsSinceCall = 0;
             isCallDue = false;
             callSoon();
         }
     }
 
-    private static Verdict verdict(long waitedMillis, boolean isCrowded) {
-        if (waitedMillis >= LONGEST_WAIT_MILLIS) return Verdict.REFUSE_ALL;
-        return isCrowded && waitedMillis >= TOLERABLE_WAIT_MILLIS ? Verdict.THIN_OUT : Verdict.SERVE;
+    /** One connection's right to start requests. */
+    public final class Pass {
+        private final Waiter waiter;
+        private long inLineSinceMillis;
+        private long lastPeriodOfTurn;
+        private int startsLeft;
+        private int startsSinceRefusal;
+        private boolean isInLine;
+        private boolean isResting;
+
+        private Pass(Waiter waiter) {
+            this.waiter = waiter;
+        }
+
+        /** Whether a request may start now. If not, the connection is called in its turn, or is resting. */
+        public boolean tryStart() {
+            if (isResting) return false;
+            if (startsLeft() > 0 && fresh < 2 * MAX_FRESH) {
+                startsLeft--;
+                startsSinceRefusal = Math.min(startsSinceRefusal + 1, LONGEST_TURN);
+                return true;
+            }
+            if (fresh < MAX_FRESH && line.isEmpty()) return true;
+            if (!isInLine) join();
+            return false;
+        }
+
+        /** What remains of its turn. */
+        public int startsLeft() {
+            return period <= lastPeriodOfTurn ? startsLeft : 0;
+        }
+
+        public boolean isResting() {
+            return isResting;
+        }
+
+        /**
+         * Starts a rest after a refusal, so that clients who retry at once cannot take the loop.
+         *
+         * @return after how many milliseconds to call {@link #endRest}: one for each connection that rests
+         */
+        public long beginRest() {
+            isResting = true;
+            return Math.clamp(++resting, SHORTEST_REST_MILLIS, LONGEST_REST_MILLIS);
+        }
+
+        public void endRest() {
+            isResting = false;
+            resting--;
+        }
+
+        private void join() {
+            isInLine = true;
+            startsLeft = 0;
+            inLineSinceMillis = loop.nowMillis();
+            if (line.isEmpty() && !isCallDue) lineSinceMillis = inLineSinceMillis;
+            line.add(this);
+            callSoon();
+        }
+
+        private void call(int turn, long now, boolean isCrowded) {
+            isInLine = false;
+            startsLeft = turn;
+            lastPeriodOfTurn = period + 1;
+            waiter.reachedFront(refusals(now - inLineSinceMillis, isCrowded));
+        }
+
+        private int refusals(long waitedMillis, boolean isCrowded) {
+            if (waitedMillis >= LONGEST_WAIT_MILLIS) return waiter.waiting();
+            if (!isCrowded || waitedMillis < TOLERABLE_WAIT_MILLIS) return 0;
+            int refusals = Math.min(startsSinceRefusal / STARTS_PER_REFUSAL, waiter.waiting() / 2);
+            startsSinceRefusal -= refusals * STARTS_PER_REFUSAL;
+            return refusals;
+        }
     }
 }

@@ -3,38 +3,60 @@ package dev.rondel.server.service;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rondel.ring.Loop;
-import dev.rondel.server.service.Turnstile.Verdict;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class TurnstileTest implements Loop {
     private final Deque<Runnable> tasks = new ArrayDeque<>();
-    private final List<Verdict> verdicts = new ArrayList<>();
     private final Turnstile turnstile = new Turnstile(this);
+    private final Deque<Long> tickets = new ArrayDeque<>();
     private Runnable endPeriod;
     private long now;
-    private long ticket;
+
+    /** A connection that sends requests when told, and starts them as it may. */
+    private final class Client implements Turnstile.Waiter {
+        final Turnstile.Pass pass = turnstile.passFor(this);
+        int waiting;
+        int started;
+        int refused;
+
+        Client send(int requests) {
+            waiting += requests;
+            for (; waiting > 0 && pass.tryStart(); waiting--, started++) tickets.add(turnstile.enter());
+            return this;
+        }
+
+        @Override
+        public int waiting() {
+            return waiting;
+        }
+
+        @Override
+        public void reachedFront(int refusals) {
+            refused += refusals;
+            send(-refusals);
+        }
+    }
 
     @BeforeEach
     void fill() {
-        while (turnstile.isOpen()) ticket = turnstile.enter();
+        new Client().send(1024);
     }
 
-    /** Takes one place each time, and goes to the back of the line for another. */
-    private void wantMore(Verdict verdict) {
-        verdicts.add(verdict);
-        ticket = turnstile.enter();
-        turnstile.join(this::wantMore);
+    private List<Client> crowd(int clients, int requestsEach) {
+        return Stream.generate(() -> new Client().send(requestsEach))
+                .limit(clients)
+                .toList();
     }
 
-    private void finishOneAfter(long millis) {
+    private void finishAllAfter(long millis) {
         now += millis;
-        turnstile.leave(ticket);
+        while (!tickets.isEmpty()) turnstile.leave(tickets.remove());
         runTasks();
     }
 
@@ -44,36 +66,66 @@ class TurnstileTest implements Loop {
 
     @Test
     void aLongLineIsThinnedOutOnceItIsNoBurst() {
-        for (int i = 0; i < 100; i++) turnstile.join(this::wantMore);
+        Client first = crowd(100, 1000).getFirst();
         runTasks();
-        assertThat(verdicts).isEmpty();
+        assertThat(first.started).isZero();
 
-        for (long millis : new long[] {900, 100, 9000}) finishOneAfter(millis);
-        assertThat(verdicts).containsExactly(Verdict.SERVE, Verdict.THIN_OUT, Verdict.REFUSE_ALL);
+        for (int i = 0; i < 12; i++) finishAllAfter(50);
+        assertThat(first.refused).isZero();
+
+        int startedInBurst = first.started;
+        for (int i = 0; i < 6; i++) finishAllAfter(500);
+        assertThat(first.started - startedInBurst).isEqualTo(64);
+        assertThat(first.refused).isEqualTo(4);
+    }
+
+    @Test
+    void aWaitOfTenSecondsEndsInRefusal() {
+        Client client = new Client().send(5);
+        finishAllAfter(10_000);
+        assertThat(client.refused).isEqualTo(5);
     }
 
     @Test
     void aShortLineIsOnlySlowedDown() {
-        turnstile.join(this::wantMore);
-        for (int i = 0; i < 3; i++) finishOneAfter(1000);
-        assertThat(verdicts).containsExactly(Verdict.SERVE, Verdict.SERVE, Verdict.SERVE);
+        Client client = new Client().send(3000);
+        for (int i = 0; i < 3; i++) finishAllAfter(1000);
+        assertThat(client.started).isEqualTo(3000);
     }
 
     @Test
-    void nobodyPassesThoseInLine() {
-        turnstile.join(verdicts::add);
-        turnstile.leave(ticket);
-        assertThat(turnstile.isOpen()).isFalse();
+    void aNewcomerDoesNotPassThoseInLine() {
+        Client earlier = new Client().send(1);
+        turnstile.leave(tickets.remove());
+        assertThat(new Client().send(1).started).isZero();
         runTasks();
-        assertThat(turnstile.isOpen()).isTrue();
+        assertThat(earlier.started).isOne();
+    }
+
+    @Test
+    void aTurnCoversAFewRequestsYetToCome() {
+        List<Client> crowd = crowd(10_000, 1);
+        finishAllAfter(0);
+        assertThat(crowd.get(0).send(100).started).isEqualTo(4);
+
+        endPeriod.run();
+        endPeriod.run();
+        assertThat(crowd.get(1).send(1).started).as("once its turn has lapsed").isOne();
     }
 
     @Test
     void slowRequestsDoNotKeepOthersOut() {
-        turnstile.join(verdicts::add);
+        Client client = new Client().send(1);
         endPeriod.run();
         runTasks();
-        assertThat(verdicts).containsExactly(Verdict.SERVE);
+        assertThat(client.started).isOne();
+    }
+
+    @Test
+    void restsGrowWithTheNumberWhoRest() {
+        List<Long> rests =
+                crowd(2000, 0).stream().map(client -> client.pass.beginRest()).toList();
+        assertThat(List.of(rests.get(0), rests.get(499), rests.get(1999))).containsExactly(50L, 500L, 1000L);
     }
 
     @Override

@@ -17,6 +17,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.SingleThreadEventLoop;
+import io.netty.channel.epoll.EpollChannelOption;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.DuplexChannel;
 import java.io.IOException;
@@ -55,11 +56,9 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
     /** Less than this does not count as progress, or a trickle could keep any amount of memory. */
     private static final int PROGRESS_BYTES = 1024;
 
-    /** How long a connection is left alone after a refusal, so that one who retries at once cannot take the loop. */
-    private static final long REST_MILLIS = 50;
-
     private final Service service;
     private final Turnstile turnstile;
+    private final Turnstile.Pass pass;
     private final Admission.Hold arriving;
     private final Deque<Call> waiting = new ArrayDeque<>();
     private final Deque<Call> started = new ArrayDeque<>();
@@ -67,7 +66,6 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
     /** Answered, and charged until the socket has taken the answer. */
     private final Deque<Admission.Hold> written = new ArrayDeque<>();
 
-    private final Turnstile.Waiter waiter = this::reachedFront;
     private final Runnable turn = this::takeTurn;
     private final Runnable flush = this::flushNow;
     private final Runnable wake = this::requestTurn;
@@ -80,14 +78,10 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
     private long unansweredBytes;
     private int writtenSinceFlush;
     private int flushesPending;
-    private int startsGranted;
     private int bytesSinceProgress;
     private int stalledSweeps;
-    private int recentStarts;
     private long usualRequestBytes = CALL_BYTES;
     private boolean isBacklogged;
-    private boolean isInLine;
-    private boolean isResting;
     private boolean turnRequested;
     private boolean flushRequested;
     private boolean midRequest;
@@ -99,6 +93,7 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
     protected ClientHandler(Service service) {
         this.service = service;
         this.turnstile = service.turnstile();
+        this.pass = turnstile.passFor(new InLine());
         this.arriving = service.admission().newArrivalHold();
     }
 
@@ -219,13 +214,16 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
         added.channel().config().setOption(ChannelOption.TCP_NODELAY, true);
         added.channel().config().setOption(ChannelOption.SO_KEEPALIVE, true);
         added.channel().config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
+        // A socket otherwise takes megabytes for a client that reads nothing, and all that work is wasted.
+        added.channel().config().setOption(EpollChannelOption.TCP_NOTSENT_LOWAT, (long) Answer.PIECE_BYTES);
         added.channel().config().setRecvByteBufAllocator(new ReadSizes(this::readBytes));
     }
 
     /** A long request cannot swell into many, so it may be read in ever larger steps. */
     private int readBytes() {
         return (int) Math.max(
-                service.admission().readBytes(usualRequestBytes), Math.min(arriving.bytes(), Admission.SMALL_BYTES));
+                service.admission().readBytes(readAhead() * usualRequestBytes),
+                Math.min(arriving.bytes(), Admission.SMALL_BYTES));
     }
 
     @Override
@@ -311,11 +309,15 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
     private boolean isBackedUp() {
         // Reading resumes only when there is room for several requests, as each change costs a system call.
         boolean isReading = context().channel().config().isAutoRead();
-        return isResting
+        return pass.isResting()
                 || waiting.size() >= WIDEST_WINDOW
                 || unansweredBytes > READ_AHEAD_BYTES
                 || (!waiting.isEmpty() && !context().channel().isWritable())
-                || waiting.size() >= service.admission().readAhead() / (isReading ? 1 : 2);
+                || waiting.size() >= readAhead() / (isReading ? 1 : 2);
+    }
+
+    private int readAhead() {
+        return service.admission().readAhead(pass.startsLeft());
     }
 
     private void noteBacklog() {
@@ -359,34 +361,7 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
         for (Call earlier : started) {
             if (earlier.answer == null && next.mustFollow(earlier.work)) return false;
         }
-        return context().channel().isWritable() && (!next.isOnKey() || takeTurnstile());
-    }
-
-    private boolean takeTurnstile() {
-        if (isResting) return false;
-        if (startsGranted > 0) {
-            startsGranted--;
-            return true;
-        }
-        if (turnstile.isOpen()) return true;
-        if (!isInLine) turnstile.join(waiter);
-        isInLine = true;
-        return false;
-    }
-
-    private void reachedFront(Turnstile.Verdict verdict) {
-        isInLine = false;
-        if (ended) return;
-        if (verdict == Turnstile.Verdict.REFUSE_ALL) refuseWaiting(waiting.size());
-        if (verdict == Turnstile.Verdict.THIN_OUT) {
-            int refusals = Math.min(recentStarts / Turnstile.STARTS_PER_REFUSAL, waiting.size() / 2);
-            recentStarts -= refusals * Turnstile.STARTS_PER_REFUSAL;
-            refuseWaiting(refusals);
-        }
-        startsGranted = Turnstile.STARTS_PER_TURN;
-        takeTurn();
-        recentStarts = Math.min(recentStarts + Turnstile.STARTS_PER_TURN - startsGranted, Turnstile.STARTS_PER_TURN);
-        startsGranted = 0;
+        return context().channel().isWritable() && (!next.isOnKey() || pass.tryStart());
     }
 
     private void refuseWaiting(int count) {
@@ -403,13 +378,12 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
     }
 
     private void rest() {
-        if (isResting || ended) return;
-        isResting = true;
+        if (pass.isResting() || ended) return;
         Runnable resume = () -> {
-            isResting = false;
+            pass.endRest();
             requestTurn();
         };
-        context().executor().schedule(resume, REST_MILLIS, TimeUnit.MILLISECONDS);
+        context().executor().schedule(resume, pass.beginRest(), TimeUnit.MILLISECONDS);
     }
 
     /** Closing with input unread would reset the connection, and the client might never see its last answer. */
@@ -481,6 +455,20 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
         waiting.clear();
         started.clear();
         noteBacklog();
+    }
+
+    private final class InLine implements Turnstile.Waiter {
+        @Override
+        public int waiting() {
+            return waiting.size();
+        }
+
+        @Override
+        public void reachedFront(int refusals) {
+            if (ended) return;
+            refuseWaiting(refusals);
+            takeTurn();
+        }
     }
 
     /** A request from its arrival until its answer is written. */
