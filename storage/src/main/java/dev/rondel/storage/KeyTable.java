@@ -19,6 +19,11 @@ final class KeyTable implements AutoCloseable {
     private static final int PUTS_PER_MOVE = 64;
     private static final int MAX_GROWTH = 16;
 
+    /** Copying costs more than all else in an insert, so a table grows in long steps while room to spare is cheap. */
+    private static final int SMALL_GROWTH = 8;
+
+    private static final int SMALL_SEGMENTS = 32;
+
     static {
         System.setProperty("chronicle.analytics.disable", "true");
         System.setProperty("chronicle.announcer.disable", "true");
@@ -104,7 +109,7 @@ final class KeyTable implements AutoCloseable {
             if (needed < map.segments()) return;
             outgrown = map;
             movedSegments = 0;
-            map = create(growth * map.segments());
+            map = create(Math.max(growth, map.segments() < SMALL_SEGMENTS ? SMALL_GROWTH : 1) * map.segments());
         } else if (++putsSinceMove >= PUTS_PER_MOVE) {
             putsSinceMove = 0;
             for (Map.Entry<byte[], byte[]> entry : entriesOf(old, movedSegments++))
