@@ -147,7 +147,7 @@ public final class DotKernel {
         Tally dropped = path.isEmpty() ? tally : row(path).total(path);
         if (dropped.children() == 0 || drops.isEmpty()) return;
         SortedMap<Bytes, List<Entry>> survivors = new TreeMap<>();
-        boolean isSmall = rows.isAllInMemory() || dropped.bytes() <= SMALL_SUBTREE_BYTES;
+        boolean isSmall = rows.isInMemory() || dropped.bytes() <= SMALL_SUBTREE_BYTES;
         if (isSmall || !findSurvivorsInHistory(dot, path, drops, survivors)) {
             if (!isSmall) chargeDropWork(dropped.bytes());
             try (Cursor cursor = rows.scan(lowestKey(path), Paths.pastField(path), false)) {

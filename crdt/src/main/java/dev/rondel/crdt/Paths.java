@@ -3,6 +3,7 @@ package dev.rondel.crdt;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Encoder;
 import dev.rondel.crdt.codec.MalformedException;
+import dev.rondel.crdt.rows.Overlay;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -20,8 +21,7 @@ import java.util.List;
 final class Paths {
     static final Bytes ROOT = Bytes.EMPTY;
 
-    /** Above every row key. */
-    static final Bytes END = ROOT.append(0xff);
+    static final Bytes END = Overlay.END;
 
     private static final int MEMBER_MARK = 0x01;
     private static final int ESCAPE = 0xff;

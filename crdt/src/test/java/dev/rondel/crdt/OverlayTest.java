@@ -3,8 +3,11 @@ package dev.rondel.crdt;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.crdt.codec.Encoder;
 import dev.rondel.crdt.rows.Overlay;
+import dev.rondel.crdt.rows.PackedRows;
 import dev.rondel.crdt.rows.RowSink;
+import dev.rondel.crdt.rows.RowSource;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Supplier;
@@ -12,15 +15,31 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
 class OverlayTest {
+    enum Base {
+        NONE,
+        STORED,
+        PACKED
+    }
+
+    private static Bytes packed(RowSource rows, Bytes from, Bytes to) {
+        Encoder out = new Encoder();
+        rows.pack(from, to, out);
+        return out.toBytes();
+    }
+
     @Property(seed = "1", tries = 300)
-    void behavesAsASortedMap(@ForAll long seed, @ForAll boolean hasBase) {
+    void behavesAsASortedMap(@ForAll long seed, @ForAll Base kind) {
         Random random = new Random(seed);
         Supplier<Bytes> anyKey = () -> Operations.bytes(random.nextInt(30) * 8);
         PlainRows base = new PlainRows();
-        if (hasBase) for (Bytes key : Operations.some(30, anyKey)) base.putRow(key, key);
+        if (kind != Base.NONE) for (Bytes key : Operations.some(30, anyKey)) base.putRow(key, key);
         PlainRows expected = new PlainRows();
         expected.map.putAll(base.map);
-        Overlay overlay = hasBase ? new Overlay(base) : new Overlay();
+        Overlay overlay = switch (kind) {
+            case NONE -> new Overlay();
+            case STORED -> new Overlay(base);
+            case PACKED -> new Overlay(new PackedRows(packed(base, Bytes.EMPTY, Overlay.END)));
+        };
 
         for (int step = 0; step < 25; step++) {
             Bytes key = anyKey.get();
@@ -38,7 +57,9 @@ class OverlayTest {
             boolean reverse = random.nextBoolean();
             assertThat(PlainRows.drain(overlay.scan(from, to, reverse)))
                     .isEqualTo(PlainRows.drain(expected.scan(from, to, reverse)));
+            assertThat(packed(overlay, from, Bytes.max(from, to))).isEqualTo(packed(expected, from, to));
         }
+        if (overlay.isInMemory()) base.map.clear();
         overlay.writeTo(base);
         assertThat(base.map).isEqualTo(expected.map);
     }

@@ -18,8 +18,8 @@ import dev.rondel.crdt.Update;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.codec.Encoder;
-import dev.rondel.crdt.rows.Cursor;
 import dev.rondel.crdt.rows.Overlay;
+import dev.rondel.crdt.rows.PackedRows;
 import dev.rondel.vnode.Content;
 import dev.rondel.vnode.Failure;
 import dev.rondel.vnode.Page;
@@ -35,7 +35,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class EmbeddedValue {
     private static final int FORMAT = 1;
-    private static final Bytes PAST_ALL_PATHS = Bytes.EMPTY.append(0xff);
 
     private final Actor actor;
     private final DotKernel kernel;
@@ -95,8 +94,7 @@ public final class EmbeddedValue {
         in.format("a version of a data type", FORMAT);
         Actor actor = Actor.decode(in);
         Summary summary = Summary.decode(in);
-        Overlay rows = new Overlay();
-        while (in.hasMore()) rows.putRow(in.bytes(), in.bytes());
+        Overlay rows = new Overlay(new PackedRows(in.rest()));
         return new EmbeddedValue(actor, new DotKernel(summary, rows, History.NONE));
     }
 
@@ -104,9 +102,7 @@ public final class EmbeddedValue {
         Encoder out = new Encoder().u8(FORMAT);
         actor.encode(out);
         kernel.summary().encode(out);
-        try (Cursor rows = kernel.rows().scan(Bytes.EMPTY, PAST_ALL_PATHS, false)) {
-            while (rows.next()) out.bytes(rows.key()).bytes(rows.value());
-        }
+        kernel.rows().pack(Bytes.EMPTY, Overlay.END, out);
         return out.toBytes();
     }
 }

@@ -73,6 +73,18 @@ public final class Decoder {
         return raw(smallVarint());
     }
 
+    /** Passes over what {@link #bytes} would read. */
+    public void skipBytes() {
+        int length = smallVarint();
+        require(length);
+        position += length;
+    }
+
+    /** How much has been read. */
+    public int position() {
+        return position;
+    }
+
     public @Nullable Bytes optionalBytes() {
         int lengthPlusOne = smallVarint();
         return lengthPlusOne == 0 ? null : raw(lengthPlusOne - 1);

@@ -1,9 +1,12 @@
 package dev.rondel.crdt.rows;
 
 import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.crdt.codec.Encoder;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
@@ -13,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Changes to rows, held in memory and read together with the rows beneath them, if there are any. */
 public final class Overlay implements RowSource, RowSink {
+    /** Above every key of a value's rows. */
+    public static final Bytes END = Bytes.EMPTY.append(0xff);
+
     private final @Nullable RowSource base;
 
     /** An empty Optional hides the base's row. */
@@ -35,8 +41,9 @@ public final class Overlay implements RowSource, RowSink {
         this.base = base;
     }
 
-    public boolean isAllInMemory() {
-        return base == null;
+    @Override
+    public boolean isInMemory() {
+        return base == null || base.isInMemory();
     }
 
     @Override
@@ -78,6 +85,12 @@ public final class Overlay implements RowSource, RowSink {
 
     /** Hands over the changes: for rows that live wholly in memory, every row, in order. */
     public void writeTo(RowSink sink) {
+        if (base != null && base.isInMemory()) {
+            try (Cursor rows = scan(Bytes.EMPTY, END, false)) {
+                while (rows.next()) sink.putRow(rows.key(), rows.value());
+            }
+            return;
+        }
         cleared.forEach(sink::deleteRows);
         changes.forEach((key, value) -> {
             if (value.isPresent()) sink.putRow(key, value.get());
@@ -90,14 +103,42 @@ public final class Overlay implements RowSource, RowSink {
         return new Scan(from, Bytes.max(from, to), reverse);
     }
 
+    @Override
+    public void pack(Bytes from, Bytes to, Encoder out) {
+        Bytes next = from;
+        for (Map.Entry<Bytes, Optional<Bytes>> change : changes.subMap(from, to).entrySet()) {
+            packBase(next, change.getKey(), out);
+            change.getValue().ifPresent(value -> out.bytes(change.getKey()).bytes(value));
+            next = change.getKey().append(0);
+        }
+        packBase(next, to, out);
+    }
+
+    private void packBase(Bytes from, Bytes to, Encoder out) {
+        if (base != null) for (Range range : uncleared(from, to)) base.pack(range.from, range.to, out);
+    }
+
     private record Range(Bytes from, Bytes to) {}
+
+    /** The parts of the base that were not cleared; a cleared part may be too large to step through. */
+    private List<Range> uncleared(Bytes from, Bytes to) {
+        if (cleared.isEmpty()) return List.of(new Range(from, to));
+        List<Range> ranges = new ArrayList<>();
+        Bytes start = from;
+        Bytes firstGap = Objects.requireNonNullElse(cleared.floorKey(from), from);
+        for (Map.Entry<Bytes, Bytes> gap : cleared.subMap(firstGap, to).entrySet()) {
+            if (start.compareTo(gap.getKey()) < 0) ranges.add(new Range(start, gap.getKey()));
+            start = Bytes.max(start, gap.getValue());
+        }
+        if (start.compareTo(to) < 0) ranges.add(new Range(start, to));
+        return ranges;
+    }
 
     private final class Scan implements Cursor {
         private final boolean reverse;
         private final Iterator<Map.Entry<Bytes, Optional<Bytes>>> changed;
 
-        /** The parts of the base that were not cleared; a cleared part may be too large to step through. */
-        private final Deque<Range> baseRanges = new ArrayDeque<>();
+        private final Deque<Range> baseRanges;
 
         private @Nullable Cursor baseCursor;
         private @Nullable RawRow nextOfBase;
@@ -109,13 +150,7 @@ public final class Overlay implements RowSource, RowSink {
             this.reverse = reverse;
             NavigableMap<Bytes, Optional<Bytes>> inRange = changes.subMap(from, true, to, false);
             changed = (reverse ? inRange.descendingMap() : inRange).entrySet().iterator();
-            Bytes start = from;
-            Bytes firstGap = Objects.requireNonNullElse(cleared.floorKey(from), from);
-            for (Map.Entry<Bytes, Bytes> gap : cleared.subMap(firstGap, to).entrySet()) {
-                if (start.compareTo(gap.getKey()) < 0) baseRanges.add(new Range(start, gap.getKey()));
-                start = Bytes.max(start, gap.getValue());
-            }
-            if (start.compareTo(to) < 0) baseRanges.add(new Range(start, to));
+            baseRanges = new ArrayDeque<>(uncleared(from, to));
         }
 
         @Override

@@ -21,7 +21,6 @@ class MembershipSoak {
 
     private final TestBucket bucket = new TestBucket();
     private NodeProcess first;
-    private int kills;
 
     @Test
     void threeNodesGrowToFiveAndShrinkBackAndOneIsReplaced() throws IOException {
@@ -58,9 +57,7 @@ class MembershipSoak {
                         measured.succeeded(), measured.errors(), reads.join());
                 Cluster.awaitSettled(List.of(first, cluster.node(4), cluster.node(6)));
                 assertThat(load.check()).allMatch(Verdict::passed);
-                // Only a write that had been forwarded to a node as it was killed may fail.
-                assertThat(measured.errors().keySet()).allMatch(error -> error.contains("timeout"));
-                assertThat(measured.failed()).isLessThanOrEqualTo((long) kills * Load.IN_FLIGHT);
+                assertThat(measured.errors()).isEmpty();
             } finally {
                 isOver.set(true);
             }
@@ -78,7 +75,6 @@ class MembershipSoak {
         Patience.await("a running transfer")
                 .until(() -> first.ask("transfers").getText().contains("running"));
         victim.kill();
-        kills++;
         assertThat(first.ask("ring-status").getText()).contains("vnodes are moving");
         load.awaitProgress();
         victim.start();

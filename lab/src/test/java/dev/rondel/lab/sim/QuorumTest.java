@@ -134,14 +134,4 @@ class QuorumTest {
         assertThat(a.client().pw(3).put(key, "v").failure().reason()).isEqualTo(Reason.PW_UNSATISFIED);
         assertThat(b.local(key).summary().context().dotCount()).isEqualTo(1);
     }
-
-    /** kv#1754. */
-    @Test
-    void aForwardToAPausedNodeMakesOneDot() {
-        a.pause();
-        assertThat(e.client().put(key, "v").failure().reason()).isEqualTo(Reason.TIMEOUT);
-        a.resume();
-        sim.awaitLinks();
-        assertThat(b.local(key).summary().context().dotCount()).isEqualTo(1);
-    }
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 record Hello(
         NodeId from, NodeId to, long incarnation, @Nullable Seat seat) {
     private static final Bytes MAGIC = Bytes.utf8("rondel-link");
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
 
     static Hello decode(Bytes frame) {
         if (!frame.startsWith(MAGIC)) throw new MalformedException("it is not a Rondel node");

@@ -15,8 +15,6 @@ record Area(Bytes prefix) {
     static final Area HINTS = new Area(Bytes.utf8("h"));
     static final Area VALUES = new Area(Bytes.utf8("v"));
 
-    static final Bytes END = Bytes.EMPTY.append(0xff);
-
     private static final int LOG = 2;
 
     /** All that belongs to one value: both generations of rows, and its log. */

@@ -10,6 +10,7 @@ import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.codec.Encoder;
 import dev.rondel.crdt.rows.Overlay;
+import dev.rondel.crdt.rows.PackedRows;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,10 +38,7 @@ public record Copy(Summary summary, @Nullable Bytes rows) {
 
     /** A working copy in memory. The rows must be present. */
     public DotKernel open() {
-        Overlay overlay = new Overlay();
-        Decoder in = new Decoder(requireNonNull(rows));
-        while (in.hasMore()) overlay.putRow(in.bytes(), in.bytes());
-        return new DotKernel(summary, overlay, History.NONE);
+        return new DotKernel(summary, new Overlay(new PackedRows(requireNonNull(rows))), History.NONE);
     }
 
     public void encode(Encoder out) {

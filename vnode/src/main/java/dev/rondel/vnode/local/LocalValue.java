@@ -8,6 +8,7 @@ import dev.rondel.crdt.Summary;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.rows.Overlay;
+import dev.rondel.crdt.rows.PackedRows;
 import dev.rondel.crdt.rows.RowSource;
 import org.jspecify.annotations.Nullable;
 
@@ -57,20 +58,8 @@ public final class LocalValue {
     /** The stored rows, read from a snapshot that was taken while this was current. */
     public RowSource rowsIn(RowSource snapshot) {
         return isEmbedded()
-                ? copy().open().rows()
+                ? new PackedRows(embeddedRows)
                 : Area.rowsOf(id.key(), reference().generation()).in(snapshot);
-    }
-
-    /** As {@link #rowsIn}, but sure to hold only the row at the top of each kind, and quicker to open. */
-    public RowSource topRowsIn(RowSource snapshot) {
-        if (!isEmbedded()) return rowsIn(snapshot);
-        Overlay tops = new Overlay();
-        for (Decoder in = new Decoder(embeddedRows); in.hasMore(); ) {
-            Bytes path = in.bytes();
-            Bytes row = in.bytes();
-            if (path.length() == 1) tops.putRow(path, row);
-        }
-        return tops;
     }
 
     /** Only for a value stored by reference. */
@@ -91,7 +80,8 @@ public final class LocalValue {
         return actor;
     }
 
-    void writeAs(Actor writer) {
+    /** Names the actor for its record. It must be this process's, and the working copy must hold all of its dots. */
+    public void writeAs(Actor writer) {
         actor = writer;
     }
 }

@@ -1,7 +1,6 @@
 package dev.rondel.vnode.local;
 
 import dev.rondel.config.DataType;
-import dev.rondel.crdt.Actor;
 import dev.rondel.crdt.CausalContext;
 import dev.rondel.crdt.DotKernel;
 import dev.rondel.crdt.Merge;
@@ -9,6 +8,7 @@ import dev.rondel.crdt.Summary;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Encoder;
 import dev.rondel.crdt.rows.Cursor;
+import dev.rondel.crdt.rows.Overlay;
 import dev.rondel.crdt.rows.RowSource;
 import dev.rondel.storage.Batch;
 import dev.rondel.storage.DamagedException;
@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,12 +48,12 @@ public final class Values {
 
     private final List<Follower> followers = new ArrayList<>();
     private final List<Companion> companions = new ArrayList<>();
+    private final List<Consumer<ValueId>> removalListeners = new ArrayList<>();
     private final Site site;
     private final Store store;
     private final HashTrees trees;
     private final Remains remains;
-    private final long process;
-    private long epoch;
+    private final Authors authors;
 
     /** The values under a state merge. Their logs are not trimmed, as the merge ends by replaying them. */
     private final Map<Bytes, Staging> staging = new HashMap<>();
@@ -62,11 +63,19 @@ public final class Values {
         this.store = site.store();
         this.trees = trees;
         remains = new Remains(site);
-        process = site.fence().process();
+        authors = new Authors(site.fence().process());
     }
 
     public Remains remains() {
         return remains;
+    }
+
+    public Authors authors() {
+        return authors;
+    }
+
+    public void onRemove(Consumer<ValueId> listener) {
+        removalListeners.add(listener);
     }
 
     public void follow(Follower follower) {
@@ -90,19 +99,6 @@ public final class Values {
     /** Throws {@link DamagedException} where {@link #open} would pass a damaged value off as absent. */
     public LocalValue openUndamaged(ValueId id) {
         return new LocalValue(id, store.get(id.partition(), id.key()), store);
-    }
-
-    /**
-     * The actor for this node's next update of the value. The one in the record is used again only within the process
-     * that made it: after a crash or a restore the record may lack dots that other replicas have.
-     */
-    public Actor actorFor(LocalValue value) {
-        Actor actor = value.actor();
-        if (actor == null
-                || actor.process() != process
-                || value.summary().context().exhausts(actor)) actor = new Actor(process, epoch++);
-        value.writeAs(actor);
-        return actor;
     }
 
     /** Stores the working copy, to which the delta has been applied, in one record with whatever the batch holds. */
@@ -156,11 +152,7 @@ public final class Values {
         Encoder record = new Encoder(
                 HEADER_BYTES + (embedded ? (int) header.summary().tally().bytes() : 0));
         header.encode(record);
-        if (embedded) {
-            try (Cursor cursor = rows.scan(Bytes.EMPTY, Area.END, false)) {
-                while (cursor.next()) record.bytes(cursor.key()).bytes(cursor.value());
-            }
-        }
+        if (embedded) rows.pack(Bytes.EMPTY, Overlay.END, record);
         // The store takes 0 to mean absent, and a value that a merge has yet to fill has no updates.
         long hash = header.summary().hash() | 1;
         long oldHash = store.hash(id.partition(), id.key());
@@ -242,6 +234,7 @@ public final class Values {
     public void remove(ValueId id, Batch batch) {
         long oldHash = store.hash(id.partition(), id.key());
         staging.remove(id.key());
+        for (Consumer<ValueId> listener : removalListeners) listener.accept(id);
         for (Follower follower : followers) follower.removing(id, batch);
         batch.remove(id.partition(), id.key());
         if (id.props().dataType() != null) Area.of(id.key()).clear(batch);

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 final class Answers {
     private Answers() {}
 
+    /** The deltas of the first updates that were asked for, made in this round of reaping. */
+    record Drafts(long round, List<Bytes> deltas) {}
+
     /**
      * Updates that were asked for by dot: as deltas, as the whole of an embedded value, or, if neither can be had, not
      * at all.
@@ -52,6 +55,10 @@ final class Answers {
                     traversal.isDone() ? Sessions.NONE : session);
         }
     }
+
+    static final Codec<Drafts> DRAFTS = new Codec<>(
+            (drafts, out) -> out.varint(drafts.round).list(drafts.deltas, (delta, o) -> o.bytes(delta)),
+            in -> new Drafts(in.varint(), in.list(Decoder::bytes)));
 
     static final Codec<CausalContext> CONTEXT = new Codec<>(CausalContext::encode, CausalContext::decode);
 

@@ -95,9 +95,9 @@ final class AntiEntropy {
         damageBeforePass = parts.damage();
         nextPassAt = site.loop().nowMillis() + PAUSE_MILLIS;
         Ring ring = site.cluster().state().ring();
+        int nVal = site.cluster().state().maxNVal();
         for (int partition = 0; partition < ring.size(); partition++) {
-            List<NodeId> primaries =
-                    ring.primaries(partition, site.cluster().state().maxNVal());
+            List<NodeId> primaries = ring.primaries(partition, nVal);
             int ours = primaries.indexOf(site.self());
             for (int theirs = 0; ours >= 0 && theirs < primaries.size(); theirs++) {
                 if (theirs != ours)

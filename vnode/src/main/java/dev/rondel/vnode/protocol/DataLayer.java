@@ -65,18 +65,21 @@ public final class DataLayer implements Database {
     public DataLayer(Loop loop, Cluster cluster, Store store, VnodeHost host, NodeSettings settings) {
         site = new Site(loop, cluster, store, host, settings, new Counts(), new Fence(loop, cluster, store));
         HashTrees trees = new HashTrees(site);
+        Values values = new Values(site, trees);
         parts = new Parts(
                 site,
-                new Values(site, trees),
+                values,
                 new Hints(site),
                 trees,
                 new Sessions(loop),
+                new Loans(site, values),
                 new Calls<>(site, CHANNEL, Request::decode, this::vnode));
         vnodes = IntStream.range(0, cluster.state().ring().size())
                 .mapToObj(partition -> new Vnode(partition, parts))
                 .toList();
         readRepair = new ReadRepair(parts);
-        replicas = new Replicas(parts, readRepair);
+        Updates updates = new Updates(parts);
+        replicas = new Replicas(parts, readRepair, updates);
         hashed = new HashedValues(replicas);
         blobs = new Blobs(parts, readRepair);
         new Reaper(site, parts.values(), parts.hints());
@@ -85,8 +88,13 @@ public final class DataLayer implements Database {
         handoff = new Handoff(parts);
         rebalance = new Rebalance(parts);
         parts.values().clearAbandonedStaging();
-        for (Runnable tick :
-                List.<Runnable>of(parts.sessions()::tick, readRepair::tick, rebalance::tick, handoff::tick)) {
+        for (Runnable tick : List.<Runnable>of(
+                parts.sessions()::tick,
+                parts.loans()::tick,
+                updates::tick,
+                readRepair::tick,
+                rebalance::tick,
+                handoff::tick)) {
             loop.every(BACKGROUND_TICK_MILLIS, tick);
         }
 

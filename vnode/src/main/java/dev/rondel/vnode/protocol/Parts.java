@@ -20,7 +20,8 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** The pieces of one node that its protocols share. */
-record Parts(Site site, Values values, Hints hints, HashTrees trees, Sessions sessions, Calls<Vnode> calls) {
+record Parts(
+        Site site, Values values, Hints hints, HashTrees trees, Sessions sessions, Loans loans, Calls<Vnode> calls) {
     /** Past this much unsynced data the disk is not keeping up, and further writes are shed. */
     private static final long MAX_BACKLOG_BYTES = 128 << 20;
 
@@ -64,6 +65,12 @@ record Parts(Site site, Values values, Hints hints, HashTrees trees, Sessions se
     void shedIfDiskLags() {
         if (site.store().backlogBytes() > MAX_BACKLOG_BYTES)
             throw new FailedException(Failure.of(Failure.Reason.OVERLOAD));
+    }
+
+    /** Refuses a delta made in that round, unless it is certainly none of those that a reaped tombstone covered. */
+    void checkFence(ValueId id, long round) {
+        if (!site.fence().admits(id.key(), round))
+            throw new FailedException(Failure.of(Failure.Reason.REFUSED, "the key may have been reaped since"));
     }
 
     /** Answers once all writes so far are as safe as the value's bucket asks for. */

@@ -1,7 +1,6 @@
 package dev.rondel.vnode.protocol;
 
 import dev.rondel.crdt.CausalContext;
-import dev.rondel.crdt.Delta;
 import dev.rondel.crdt.Effect;
 import dev.rondel.crdt.Kind;
 import dev.rondel.crdt.Selection;
@@ -31,10 +30,12 @@ public final class Replicas {
 
     private final Parts parts;
     private final ReadRepair readRepair;
+    private final Updates updates;
 
-    Replicas(Parts parts, ReadRepair readRepair) {
+    Replicas(Parts parts, ReadRepair readRepair, Updates updates) {
         this.parts = parts;
         this.readRepair = readRepair;
+        this.updates = updates;
     }
 
     public Site site() {
@@ -92,23 +93,22 @@ public final class Replicas {
     }
 
     public void update(ValueId id, Update update, WriteOptions options, Reply<CausalContext> reply) {
-        new Forward(parts, id, new Request.Coordinate(id.key(), update, options), reply).start();
+        updates.start(id, update, options, reply);
     }
 
-    /** Writes an encoded delta that already has its dot. Doing so again does no harm. */
+    /** Writes an encoded delta that already has its dot, to a value that is never reaped. Doing so again does no harm. */
     public void deliver(ValueId id, Bytes delta, WriteOptions options, Reply<CausalContext> reply) {
-        new Forward(parts, id, new Request.Deliver(id.key(), delta, options), reply).start();
+        Forward forward = new Forward(parts, id, options, site().loop().nowMillis() + options.timeoutMillis());
+        Failure obstacle = forward.obstacle();
+        if (obstacle != null) reply.failed(obstacle);
+        else forward.deliver(new Request.Deliver(id.key(), Request.Deliver.ANY_ROUND, delta, options), reply);
     }
 
     /** Writes these effects under a new dot of this node's. */
     public void amend(Bytes key, List<Effect> effects, WriteOptions options, Reply<CausalContext> reply) {
         parts.serve(
                 key,
-                id -> Write.applyLocally(
-                        parts,
-                        id,
-                        options,
-                        value -> new Delta(value.summary().context().next(values().actorFor(value)), effects).encode()),
+                id -> Write.applyLocally(parts, id, options, effects),
                 Reply.of(write -> write.replicate(reply), reply::failed));
     }
 }

@@ -17,7 +17,6 @@ import dev.rondel.vnode.call.Done;
 import dev.rondel.vnode.call.Question;
 import dev.rondel.vnode.local.Copy;
 import dev.rondel.vnode.local.HashTrees;
-import dev.rondel.vnode.local.ValueId;
 import java.util.List;
 import java.util.Optional;
 
@@ -25,47 +24,68 @@ import java.util.Optional;
 sealed interface Request<R> extends Question<Vnode, R> {
     /** A write for you to store, replicate and answer for. */
     sealed interface Writing extends Request<CausalContext> {
-        Bytes key();
-
-        WriteOptions options();
-
-        Write applyLocally(Parts parts, ValueId id);
-
         @Override
         default Codec<CausalContext> answer() {
             return Answers.CONTEXT;
         }
+    }
+
+    /** Turn this update into a delta and replicate it. It must not be asked twice, so a node asks it only of itself. */
+    record Coordinate(Bytes key, Update update, WriteOptions options) implements Writing {
+        @Override
+        public void encode(Encoder out) {
+            throw new IllegalStateException("an update leaves its node only to be drafted");
+        }
 
         @Override
-        default void askOf(Vnode vnode, Reply<CausalContext> reply) {
+        public void askOf(Vnode vnode, Reply<CausalContext> reply) {
             vnode.coordinate(this, reply);
         }
     }
 
-    /** Turn this update into a delta and replicate it. The only request that must not be sent twice. */
-    record Coordinate(Bytes key, Update update, WriteOptions options) implements Writing {
-        @Override
-        public void encode(Encoder out) {
-            options.encode(out.u8(0).bytes(key));
-            update.encode(out);
+    /**
+     * Turn these updates into deltas, in order, and send those back without storing them.
+     *
+     * @param patienceMillis how long the asker waits. A later draft would hold up the key, and never come back.
+     */
+    record Draft(Bytes key, long patienceMillis, List<Update> updates) implements Request<Answers.Drafts> {
+        public Draft {
+            if (updates.isEmpty()) throw new MalformedException("there is nothing to draft");
         }
 
         @Override
-        public Write applyLocally(Parts parts, ValueId id) {
-            return Write.applyLocally(parts, id, this);
+        public void encode(Encoder out) {
+            out.u8(0).bytes(key).varint(patienceMillis).list(updates, Update::encode);
+        }
+
+        @Override
+        public Codec<Answers.Drafts> answer() {
+            return Answers.DRAFTS;
+        }
+
+        @Override
+        public void askOf(Vnode vnode, Reply<Answers.Drafts> reply) {
+            vnode.draft(this, reply);
         }
     }
 
-    /** Replicate this delta, which was drafted elsewhere. */
-    record Deliver(Bytes key, Bytes delta, WriteOptions options) implements Writing {
+    /**
+     * Replicate this delta, which has its dot.
+     *
+     * @param round of reaping, in which the delta was made
+     */
+    record Deliver(Bytes key, long round, Bytes delta, WriteOptions options) implements Writing {
+        /** Later than any round, for a value that is never reaped. */
+        static final long ANY_ROUND = Long.MAX_VALUE;
+
         @Override
         public void encode(Encoder out) {
-            options.encode(out.u8(20).bytes(key).bytes(delta));
+            options.encode(out.u8(20).bytes(key).varint(round).bytes(delta));
         }
 
         @Override
-        public Write applyLocally(Parts parts, ValueId id) {
-            return Write.applyLocally(parts, id, options, value -> delta);
+        public void askOf(Vnode vnode, Reply<CausalContext> reply) {
+            vnode.deliver(this, reply);
         }
     }
 
@@ -311,11 +331,7 @@ sealed interface Request<R> extends Question<Vnode, R> {
     static Request<?> decode(Decoder in) {
         int tag = in.u8();
         return switch (tag) {
-            case 0 -> {
-                Bytes key = in.bytes();
-                WriteOptions options = WriteOptions.decode(in);
-                yield new Coordinate(key, Update.decode(in), options);
-            }
+            case 0 -> new Draft(in.bytes(), in.varint(), in.list(Update::decode));
             case 1 -> new Replicate(in.bytes(), in.fixed64(), in.varint(), in.list(NodeId::decode), in.bytes());
             case 2 -> new Flush(in.bytes());
             case 3 -> new Probe(in.bytes(), in.fixed64(), in.bool(), in.smallVarint());
@@ -327,7 +343,7 @@ sealed interface Request<R> extends Question<Vnode, R> {
             case 9 -> new Close(in.fixed64());
             case 10 -> new Hashes(in.smallVarint(), in.fixed64(), in.list(Decoder::u8));
             case 11 -> new Keys(in.smallVarint(), in.list(Decoder::smallVarint));
-            case 20 -> new Deliver(in.bytes(), in.bytes(), WriteOptions.decode(in));
+            case 20 -> new Deliver(in.bytes(), in.varint(), in.bytes(), WriteOptions.decode(in));
             default -> throw new MalformedException("unknown request " + tag);
         };
     }

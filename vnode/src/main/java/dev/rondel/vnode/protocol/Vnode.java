@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** One node's copy of one partition. It handles one {@link Request} at a time, from its mailbox. */
@@ -43,12 +44,31 @@ final class Vnode {
         values = parts.values();
     }
 
-    void coordinate(Request.Writing request, Reply<CausalContext> reply) {
+    void coordinate(Request.Coordinate request, Reply<CausalContext> reply) {
         site.counts().add(Counts.Event.VNODE_PUTS);
-        serve(
-                request.key(),
-                id -> request.applyLocally(parts, id),
-                Reply.of(write -> write.replicate(reply), reply::failed));
+        Reply<Write> stored = Reply.of(write -> write.replicate(reply), reply::failed);
+        parts.loans()
+                .whenFree(
+                        request.key(),
+                        () -> serve(request.key(), id -> Write.applyLocally(parts, id, request), stored));
+    }
+
+    void draft(Request.Draft request, Reply<Answers.Drafts> reply) {
+        long askedMillis = site.loop().nowMillis();
+        parts.loans().whenFree(request.key(), () -> {
+            if (site.loop().nowMillis() - askedMillis > request.patienceMillis())
+                reply.failed(Failure.of(Failure.Reason.TIMEOUT));
+            else serve(request.key(), id -> new Drafting(parts, id).lend(request.updates()), reply);
+        });
+    }
+
+    void deliver(Request.Deliver request, Reply<CausalContext> reply) {
+        site.counts().add(Counts.Event.VNODE_PUTS);
+        Consumer<Write> stored = write -> {
+            write.replicate(reply);
+            parts.loans().stored(request.key());
+        };
+        serve(request.key(), id -> Write.applyLocally(parts, id, request), Reply.of(stored, reply::failed));
     }
 
     void replicate(Request.Replicate request, Reply<Done> reply) {
@@ -58,8 +78,7 @@ final class Vnode {
 
     private ValueId store(ValueId id, Request.Replicate request) {
         parts.shedIfDiskLags();
-        if (!site.fence().admits(id.key(), request.round()))
-            throw new FailedException(Failure.of(Failure.Reason.REFUSED, "the key may have been reaped since"));
+        parts.checkFence(id, request.round());
         // A sender with an older ring may have left out a new keeper, after this node's transfer to it had passed the
         // key.
         boolean isRingStale = request.ringVersion() != site.ringVersion();

@@ -1,19 +1,14 @@
 package dev.rondel.vnode.protocol;
 
-import dev.rondel.config.NodeSettings;
-import dev.rondel.config.SiblingRule;
 import dev.rondel.crdt.Actor;
 import dev.rondel.crdt.CausalContext;
 import dev.rondel.crdt.Delta;
-import dev.rondel.crdt.Draft;
-import dev.rondel.crdt.Entry;
-import dev.rondel.crdt.Kind;
+import dev.rondel.crdt.Effect;
 import dev.rondel.crdt.Summary;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.ring.NodeId;
 import dev.rondel.storage.Batch;
 import dev.rondel.storage.WriteRefusedException;
-import dev.rondel.vnode.Counts;
 import dev.rondel.vnode.Failure;
 import dev.rondel.vnode.Reply;
 import dev.rondel.vnode.WriteOptions;
@@ -29,7 +24,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -45,9 +39,6 @@ final class Write {
     private static final long PATIENCE_MILLIS = 1_000;
 
     private static final int BYTES_PER_EXTRA_MILLI = 10_000;
-
-    /** Room beyond the limit on an object's size for its metadata and context. */
-    private static final long METADATA_BYTES = 1 << 20;
 
     private static final Logger LOG = LoggerFactory.getLogger(Write.class);
 
@@ -74,17 +65,16 @@ final class Write {
 
     private @Nullable Failure lastFailure;
 
-    private Write(
-            Parts parts, ValueId id, WriteOptions options, Bytes delta, CausalContext context, List<NodeId> hinted) {
+    private Write(Parts parts, LocalValue value, WriteOptions options, long round, Bytes delta, List<NodeId> hinted) {
         this.parts = parts;
         this.site = parts.site();
-        this.id = id;
+        this.id = value.id();
         this.options = options;
         this.delta = delta;
-        this.context = context;
+        this.context = value.kernel().context();
         this.hinted = new HashSet<>(hinted);
         deadline = site.loop().nowMillis() + options.timeoutMillis();
-        round = site.fence().round();
+        this.round = round;
     }
 
     /** Why the write cannot succeed with these nodes, if that is plain before anything is written. */
@@ -103,57 +93,46 @@ final class Write {
 
     /** Gives the update its dot and stores it here, in one record with the hints for keepers known to be away. */
     static Write applyLocally(Parts parts, ValueId id, Request.Coordinate request) {
-        Site site = parts.site();
-        parts.shedIfDiskLags();
-        LocalValue value = parts.values().open(id);
-        List<Entry> siblingsBefore =
-                request.update().kind() == Kind.OBJECT ? value.kernel().siblings() : List.of();
-        Actor actor = parts.values().actorFor(value);
-        Bytes delta = Draft.apply(
-                        value.kernel(),
-                        actor,
-                        request.update(),
-                        site.loop().wallMicros(),
-                        id.props().hllPrecision())
-                .encode();
-        checkLimits(parts, value, siblingsBefore.size());
-        List<NodeId> owed = owedByCoordinator(site, id, request.options());
-        Batch batch = new Batch();
-        parts.hints().add(batch, id.key(), owed);
-        parts.values().commit(value, delta, batch);
-        if (id.props().siblingRule() == SiblingRule.LAST_WRITE_WINS)
-            countDropped(site, siblingsBefore, request.update().context());
-        return new Write(parts, id, request.options(), delta, value.kernel().context(), owed);
+        Drafting drafting = new Drafting(parts, id);
+        Bytes delta = drafting.draft(request.update());
+        return store(
+                parts, drafting.value, request.options(), parts.site().fence().round(), delta, true);
     }
 
     /** The same for a ready delta, which this node may have applied before. */
-    static Write applyLocally(Parts parts, ValueId id, WriteOptions options, Function<LocalValue, Bytes> source) {
+    static Write applyLocally(Parts parts, ValueId id, Request.Deliver request) {
+        parts.shedIfDiskLags();
+        if (!parts.loans().vouchesFor(id.key(), Delta.dotOf(request.delta()))) parts.checkFence(id, request.round());
+        LocalValue value = parts.values().open(id);
+        boolean isNew = value.kernel().applyAtAnyCost(Delta.decode(request.delta()));
+        parts.loans().applied(value);
+        return store(parts, value, request.options(), request.round(), request.delta(), isNew);
+    }
+
+    /** The same for effects, which get a dot of this node's. */
+    static Write applyLocally(Parts parts, ValueId id, WriteOptions options, List<Effect> effects) {
         parts.shedIfDiskLags();
         LocalValue value = parts.values().open(id);
-        Bytes delta = source.apply(value);
-        boolean isNew = value.kernel().applyAtAnyCost(Delta.decode(delta));
+        Actor actor = parts.values().authors().actorFor(value);
+        Delta delta = new Delta(value.summary().context().next(actor), effects);
+        value.kernel().applyAtAnyCost(delta);
+        return store(parts, value, options, parts.site().fence().round(), delta.encode(), true);
+    }
+
+    private static Write store(
+            Parts parts, LocalValue value, WriteOptions options, long round, Bytes delta, boolean isNew) {
+        ValueId id = value.id();
         List<NodeId> owed = owedByCoordinator(parts.site(), id, options);
         Batch batch = new Batch();
         parts.hints().add(batch, id.key(), owed);
         if (isNew) parts.values().commit(value, delta, batch);
         else if (!batch.changes().isEmpty()) parts.site().store().write(batch);
-        return new Write(parts, id, options, delta, value.kernel().context(), owed);
+        return new Write(parts, value, options, round, delta, owed);
     }
 
-    /** A write that leaves the value no worse than it found it passes, so that a value over a limit can be mended. */
-    private static void checkLimits(Parts parts, LocalValue value, int siblingsBefore) {
-        NodeSettings settings = parts.site().settings();
-        if (!value.isEmbedded() || parts.values().outgrows(value.id(), value.kernel())) return;
-        long bytes = value.kernel().summary().tally().bytes();
-        if (bytes > settings.maxObjectBytes() + METADATA_BYTES
-                && bytes > value.summary().tally().bytes()) {
-            throw new FailedException(Failure.of(Failure.Reason.TOO_LARGE, settings.maxObjectBytes(), bytes));
-        }
-        if (siblingsBefore < settings.maxSiblings()) return;
-        int siblings = value.kernel().siblings().size();
-        if (siblings > siblingsBefore) {
-            throw new FailedException(Failure.of(Failure.Reason.TOO_MANY_SIBLINGS, settings.maxSiblings(), siblings));
-        }
+    /** How long a node may take to answer for a delta of this size. */
+    static long patienceMillis(long bytes) {
+        return PATIENCE_MILLIS + bytes / BYTES_PER_EXTRA_MILLI;
     }
 
     private static List<NodeId> owedByCoordinator(Site site, ValueId id, WriteOptions options) {
@@ -164,13 +143,6 @@ final class Write {
         owed.addAll(nodes.owedBy(site.self()));
         for (NodeId next : site.nextPrimaries(id)) if (!site.cluster().isReachable(next)) owed.add(next);
         return owed;
-    }
-
-    private static void countDropped(Site site, List<Entry> replaced, @Nullable CausalContext seen) {
-        long unseen = replaced.stream()
-                .filter(entry -> seen == null || !seen.contains(entry.dot()))
-                .count();
-        site.counts().add(Counts.Event.WRITES_DROPPED, unseen);
     }
 
     void replicate(Reply<CausalContext> client) {
@@ -285,7 +257,7 @@ final class Write {
 
         @Override
         public long patienceMillis() {
-            return PATIENCE_MILLIS + delta.length() / BYTES_PER_EXTRA_MILLI;
+            return Write.patienceMillis(delta.length());
         }
 
         @Override

@@ -3,13 +3,11 @@ package dev.rondel.vnode.query;
 import dev.rondel.config.DataType;
 import dev.rondel.crdt.DotKernel;
 import dev.rondel.crdt.Entry;
-import dev.rondel.crdt.History;
 import dev.rondel.crdt.Kind;
 import dev.rondel.crdt.Selection;
 import dev.rondel.crdt.Summary;
 import dev.rondel.crdt.Traversal;
 import dev.rondel.crdt.codec.Bytes;
-import dev.rondel.crdt.rows.Overlay;
 import dev.rondel.crdt.rows.RowSource;
 import dev.rondel.vnode.Content;
 import dev.rondel.vnode.Content.Pair;
@@ -36,7 +34,7 @@ record Footprint(boolean isLive, Set<Bytes> terms, boolean isDisputed) {
     private static final Footprint NAME_ONLY = new Footprint(true, Set.of(), false);
 
     static Footprint of(LocalValue value, RowSource store) {
-        return of(value.id(), value.summary(), () -> value.topRowsIn(store));
+        return of(value.id(), value.summary(), () -> value.rowsIn(store));
     }
 
     static Footprint of(ValueId id, Summary summary, Supplier<RowSource> rows) {
@@ -45,7 +43,7 @@ record Footprint(boolean isLive, Set<Bytes> terms, boolean isDisputed) {
         DataType type = id.props().dataType();
         if (type == DataType.COUNTER || type == DataType.HLL) return NAME_ONLY;
         if (type != null) return hasChildren(rows.get(), Kind.valueOf(type.name())) ? NAME_ONLY : NONE;
-        List<Sibling> siblings = siblings(summary, rows.get());
+        List<Sibling> siblings = siblings(rows.get());
         Footprint all = ofSiblings(id, kinds, siblings);
         if (siblings.size() < 2 || all.equals(ofLast(id, kinds, siblings))) return all;
         return new Footprint(all.isLive, all.terms, true);
@@ -53,7 +51,7 @@ record Footprint(boolean isLive, Set<Bytes> terms, boolean isDisputed) {
 
     /** For a value that is disputed. */
     static Footprint ofLastWrite(LocalValue value, RowSource store) {
-        List<Sibling> siblings = siblings(value.summary(), value.rowsIn(store));
+        List<Sibling> siblings = siblings(value.rowsIn(store));
         return ofLast(value.id(), value.summary().tally().children(), siblings);
     }
 
@@ -79,9 +77,9 @@ record Footprint(boolean isLive, Set<Bytes> terms, boolean isDisputed) {
         return new Footprint(isLive, terms, false);
     }
 
-    private static List<Sibling> siblings(Summary summary, RowSource rows) {
+    private static List<Sibling> siblings(RowSource rows) {
         List<Sibling> siblings = new ArrayList<>(1);
-        for (Entry entry : new DotKernel(summary, new Overlay(rows), History.NONE).siblings())
+        for (Entry entry : DotKernel.siblingsIn(rows))
             siblings.add(new Sibling(entry.dot(), Content.decode(entry.payload())));
         return siblings;
     }

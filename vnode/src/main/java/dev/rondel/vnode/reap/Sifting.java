@@ -170,7 +170,7 @@ final class Sifting {
                 new Update(id.props().dataType() == null ? Kind.OBJECT : Kind.MAP, new Operation.Clear(), reaped);
         Delta delta = Draft.apply(
                 value.kernel(),
-                values.actorFor(value),
+                values.authors().actorFor(value),
                 clear,
                 site.loop().wallMicros(),
                 id.props().hllPrecision());

@@ -1,0 +1,153 @@
+package dev.rondel.lab.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rondel.crdt.Kind;
+import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.vnode.Failure;
+import dev.rondel.vnode.Key;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Writes through a node that is no primary of their key. */
+class ForwardTest {
+    private final SimCluster sim = new SimCluster(1).form(5);
+    private final Key key = SimCluster.key("counters", "k");
+    private final SimNode drafter;
+    private final SimNode forwarder;
+    private final SimNode otherForwarder;
+
+    ForwardTest() {
+        sim.createType("counters", "datatype", "counter");
+        List<SimNode> order = sim.preferenceList(key);
+        drafter = order.get(0);
+        forwarder = order.get(3);
+        otherForwarder = order.get(4);
+    }
+
+    static IntStream moments() {
+        return IntStream.range(0, 16);
+    }
+
+    private List<Pending<Bytes>> increment(SimNode node, int times) {
+        return Stream.generate(() -> node.client().timeout(60_000).update(key, Kind.COUNTER, Ops.increment(1)))
+                .limit(times)
+                .toList();
+    }
+
+    private void assertTotal(long total) {
+        sim.awaitConvergence(key);
+        assertThat(drafter.localValue(key, Kind.COUNTER).number()).isEqualTo(total);
+    }
+
+    @ParameterizedTest
+    @MethodSource("moments")
+    void eachSucceedsAndCountsOnceWheneverItsPrimaryDies(int millis) {
+        List<Pending<Bytes>> writes = Stream.of(increment(forwarder, 5), increment(otherForwarder, 5))
+                .flatMap(List::stream)
+                .toList();
+        sim.runFor(millis);
+        drafter.crash(Integer.MAX_VALUE);
+
+        assertThat(writes).allMatch(Pending::succeeds);
+        drafter.restart();
+        assertTotal(10);
+    }
+
+    /** kv#1754. */
+    @ParameterizedTest
+    @MethodSource("moments")
+    void eachSucceedsAndCountsOnceWheneverItsPrimaryPauses(int millis) {
+        List<Pending<Bytes>> writes = increment(forwarder, 5);
+        sim.runFor(millis);
+        drafter.pause();
+        // As its silence would, on real links.
+        sim.isolate(drafter);
+
+        assertThat(writes).allMatch(Pending::succeeds);
+        drafter.resume();
+        sim.heal();
+        sim.awaitLinks();
+        assertThat(increment(drafter, 1)).allMatch(Pending::succeeds);
+        assertTotal(6);
+    }
+
+    @ParameterizedTest
+    @MethodSource("moments")
+    void aDraftThatComesBackLateSharesNoDotWithALaterWrite(int millis) {
+        increment(drafter, 1).getFirst().get();
+        Pending<Bytes> late = increment(forwarder, 1).getFirst();
+        sim.runFor(millis);
+        forwarder.pause();
+
+        increment(drafter, 1).getFirst().get();
+        forwarder.resume();
+        late.get();
+        assertTotal(3);
+    }
+
+    @Test
+    void aLostDraftHoldsUpItsKeyOnlyOnceThoughOthersGiveUpBehindIt() {
+        sim.mute(drafter, forwarder);
+        increment(forwarder, 1);
+        for (int i = 0; i < 5; i++) {
+            sim.runFor(20);
+            otherForwarder
+                    .client()
+                    .timeout(50)
+                    .update(key, Kind.COUNTER, Ops.increment(1))
+                    .failure();
+        }
+        long start = sim.simulation().nowMillis();
+
+        increment(drafter, 1).getFirst().get();
+
+        assertThat(sim.simulation().nowMillis() - start).isLessThan(1500);
+    }
+
+    @Test
+    void aHotKeyKeepsOneActorAndTakesFewRoundTrips() {
+        long start = sim.simulation().nowMillis();
+        List<Pending<Bytes>> writes = Stream.of(forwarder, drafter, otherForwarder)
+                .flatMap(node -> increment(node, 500).stream())
+                .toList();
+
+        assertThat(writes).allMatch(Pending::succeeds);
+        assertThat(sim.simulation().nowMillis() - start).isLessThan(100);
+        assertTotal(1500);
+        assertThat(drafter.local(key).summary().context().toString()).matches("\\{\\S+:1-1500}");
+    }
+
+    @Test
+    void aRefusedUpdateFailsAloneAmongThoseDraftedWithIt() {
+        List<Pending<Bytes>> before = increment(forwarder, 3);
+        Pending<Bytes> overflow =
+                forwarder.client().timeout(60_000).update(key, Kind.COUNTER, Ops.increment(Long.MAX_VALUE));
+        List<Pending<Bytes>> after = increment(forwarder, 3);
+
+        assertThat(overflow.failure().reason()).isEqualTo(Failure.Reason.REFUSED);
+        assertThat(before).allMatch(Pending::succeeds);
+        assertThat(after).allMatch(Pending::succeeds);
+        assertTotal(6);
+    }
+
+    @Test
+    void anUpdateBehindAStuckDraftKeepsItsOwnDeadline() {
+        drafter.pause();
+        increment(forwarder, 1);
+        long start = sim.simulation().nowMillis();
+
+        Failure failure = forwarder
+                .client()
+                .timeout(200)
+                .update(key, Kind.COUNTER, Ops.increment(1))
+                .failure();
+
+        assertThat(failure.reason()).isEqualTo(Failure.Reason.TIMEOUT);
+        assertThat(sim.simulation().nowMillis() - start).isLessThan(300);
+    }
+}

@@ -1,0 +1,142 @@
+package dev.rondel.vnode.protocol;
+
+import dev.rondel.crdt.CausalContext;
+import dev.rondel.crdt.Update;
+import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.crdt.codec.Encoder;
+import dev.rondel.vnode.Counts;
+import dev.rondel.vnode.Failure;
+import dev.rondel.vnode.Reply;
+import dev.rondel.vnode.WriteOptions;
+import dev.rondel.vnode.local.Site;
+import dev.rondel.vnode.local.ValueId;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Sees that each update which reaches this node gets exactly one dot, whichever other node dies meanwhile.
+ *
+ * <p>A primary gives the dot itself. Any other node asks a primary for a draft, which that does not store, and then
+ * delivers it. Both steps are safe to repeat at the next primary, as an update that was forwarded whole would not be.
+ * The updates of a key that come while a draft is awaited go together, so a hot key is not held to one a round trip.
+ */
+final class Updates {
+    private static final int MAX_BATCH = 256;
+    private static final int MAX_BATCH_BYTES = 256 << 10;
+
+    private record Pending(ValueId id, Update update, WriteOptions options, long deadline, Reply<CausalContext> reply) {
+        int bytes() {
+            Encoder out = new Encoder();
+            update.encode(out);
+            return out.size();
+        }
+    }
+
+    private final Parts parts;
+    private final Site site;
+
+    /** For each key with a draft awaited, the updates behind it. */
+    private final Map<Bytes, Deque<Pending>> waiting = new LinkedHashMap<>();
+
+    Updates(Parts parts) {
+        this.parts = parts;
+        site = parts.site();
+    }
+
+    void start(ValueId id, Update update, WriteOptions options, Reply<CausalContext> reply) {
+        long deadline = site.loop().nowMillis() + options.timeoutMillis();
+        Pending pending = new Pending(id, update, options, deadline, reply);
+        Forward forward = new Forward(parts, id, options, deadline);
+        Failure obstacle = forward.obstacle();
+        if (obstacle != null) reply.failed(obstacle);
+        else if (forward.first().equals(site.self())) coordinate(pending);
+        else forward(pending);
+    }
+
+    private void coordinate(Pending pending) {
+        Request.Coordinate request = new Request.Coordinate(pending.id.key(), pending.update, pending.options);
+        Reply<CausalContext> stored = Reply.of(pending.reply::ok, failure -> {
+            if (failure.reason() == Failure.Reason.UNAVAILABLE) forward(pending);
+            else pending.reply.failed(failure);
+        });
+        parts.calls().call(site.self(), pending.id.partition(), request, pending.deadline, stored);
+    }
+
+    private void forward(Pending pending) {
+        site.counts().add(Counts.Event.COORD_REDIRS);
+        Bytes key = pending.id.key();
+        boolean isFirst = !waiting.containsKey(key);
+        waiting.computeIfAbsent(key, _ -> new ArrayDeque<>(1)).add(pending);
+        if (isFirst) sendNext(key);
+    }
+
+    /** Sends on what waits behind a slow draft, as its deadline may be sooner than that draft's. */
+    void tick() {
+        for (Bytes key : List.copyOf(waiting.keySet())) sendNext(key);
+    }
+
+    private void sendNext(Bytes key) {
+        for (Deque<Pending> queue = waiting.get(key); queue != null && !queue.isEmpty(); ) {
+            Pending first = queue.remove();
+            Forward forward = new Forward(parts, first.id, first.options, first.deadline);
+            Failure obstacle =
+                    site.loop().nowMillis() > first.deadline ? Failure.of(Failure.Reason.TIMEOUT) : forward.obstacle();
+            if (obstacle == null) {
+                // If this node is a candidate, it has failed already or stands in for a primary.
+                forward.putLast(site.self());
+                draft(forward, batch(first, queue));
+                return;
+            }
+            first.reply.failed(obstacle);
+        }
+        waiting.remove(key);
+    }
+
+    /** With equal options they have the same candidates, and the first has the soonest deadline. */
+    private static List<Pending> batch(Pending first, Deque<Pending> queue) {
+        List<Pending> batch = new ArrayList<>(List.of(first));
+        int room = MAX_BATCH_BYTES;
+        while (batch.size() < MAX_BATCH
+                && !queue.isEmpty()
+                && queue.element().options.equals(first.options)) {
+            room -= queue.element().bytes();
+            if (room < 0) break;
+            batch.add(queue.remove());
+        }
+        return batch;
+    }
+
+    private void draft(Forward forward, List<Pending> batch) {
+        Pending first = batch.getFirst();
+        Bytes key = first.id.key();
+        forward.draft(
+                batch.stream().map(Pending::update).toList(),
+                Reply.of(
+                        drafts -> {
+                            deliver(forward, batch, drafts);
+                            goOn(key, batch.subList(drafts.deltas().size(), batch.size()));
+                        },
+                        failure -> {
+                            first.reply.failed(failure);
+                            goOn(key, batch.subList(1, batch.size()));
+                        }));
+    }
+
+    private static void deliver(Forward drafter, List<Pending> batch, Answers.Drafts drafts) {
+        for (int i = 0; i < drafts.deltas().size(); i++) {
+            Pending pending = batch.get(i);
+            Request.Deliver request = new Request.Deliver(
+                    pending.id.key(), drafts.round(), drafts.deltas().get(i), pending.options);
+            new Forward(drafter, pending.deadline, drafts.deltas().size() > 1).deliver(request, pending.reply);
+        }
+    }
+
+    private void goOn(Bytes key, List<Pending> undrafted) {
+        undrafted.reversed().forEach(waiting.computeIfAbsent(key, _ -> new ArrayDeque<>())::push);
+        sendNext(key);
+    }
+}
