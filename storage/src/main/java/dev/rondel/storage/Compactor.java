@@ -23,8 +23,8 @@ final class Compactor {
     private static final Logger LOG = LoggerFactory.getLogger(Compactor.class);
     private static final double WORTHWHILE_GARBAGE = 0.125;
     private static final int MIN_SLACK_BYTES = 16 << 20;
-    private static final int STEP_ENTRIES = 1024;
-    private static final int STEP_BYTES = 1 << 20;
+    private static final int STEP_ENTRIES = 256;
+    private static final int STEP_BYTES = 512 << 10;
 
     /** Runs a task on the loop and waits for its result. */
     interface LoopCalls {

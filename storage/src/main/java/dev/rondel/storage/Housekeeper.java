@@ -21,6 +21,9 @@ final class Housekeeper implements Compactor.LoopCalls {
     private static final long TICK_MILLIS = 250;
     private static final long RETRY_MILLIS = 5000;
     private static final long POLL_MILLIS = 20;
+    private static final long IDLE_LOOP_NANOS = 100_000;
+    private static final long MAX_YIELD_NANOS = 20_000_000;
+    private static final int YIELD_FACTOR = 8;
 
     private final Worker worker = new Worker("rondel-log-compaction", this::run);
     private final Queue<CompletableFuture<@Nullable Void>> requests = new ConcurrentLinkedQueue<>();
@@ -29,6 +32,7 @@ final class Housekeeper implements Compactor.LoopCalls {
     private final Scrubber scrubber;
     private long endAtLastTick;
     private long vouchedEnd;
+    private boolean isGentle;
 
     Housekeeper(Layout layout, Log log, Supplier<RowBuffer> rows, int segmentBytes) {
         this.log = log;
@@ -60,7 +64,7 @@ final class Housekeeper implements Compactor.LoopCalls {
             CompletableFuture<@Nullable Void> request = requests.poll();
             try {
                 if (request != null) {
-                    compactor.compactAll();
+                    compactAllGently();
                     request.complete(null);
                 } else if (!step()) {
                     pause(TICK_MILLIS);
@@ -73,6 +77,16 @@ final class Housekeeper implements Compactor.LoopCalls {
             }
         }
         requests.forEach(request -> request.cancel(false));
+    }
+
+    /** Unlike the compaction that bounds the log's size, one that was asked for can take its time. */
+    private void compactAllGently() throws IOException {
+        isGentle = true;
+        try {
+            compactor.compactAll();
+        } finally {
+            isGentle = false;
+        }
     }
 
     /**
@@ -103,10 +117,22 @@ final class Housekeeper implements Compactor.LoopCalls {
         if (requests.isEmpty() && !worker.isStopping()) LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(millis));
     }
 
-    /** Polls, because the loop may have stopped, or be waiting for this thread to end. */
     @Override
     public <T> T call(Supplier<T> task) {
         if (log.writer.disk.isStepped()) return task.get();
+        if (isGentle && log.writer.overdraftBytes() == 0) yieldToClients();
+        return await(task);
+    }
+
+    /** The longer the loop takes to get to a task, the busier it is. */
+    private void yieldToClients() {
+        long askedNanos = System.nanoTime();
+        long waitedNanos = await(System::nanoTime) - askedNanos;
+        LockSupport.parkNanos(Math.min(YIELD_FACTOR * (waitedNanos - IDLE_LOOP_NANOS), MAX_YIELD_NANOS));
+    }
+
+    /** Polls, because the loop may have stopped, or be waiting for this thread to end. */
+    private <T> T await(Supplier<T> task) {
         CompletableFuture<T> result = CompletableFuture.supplyAsync(task, log::post);
         while (!worker.isStopping()) {
             try {

@@ -5,11 +5,14 @@ import static dev.rondel.storage.LogFormat.HEADER_BYTES;
 import static dev.rondel.storage.LogFormat.RECORD_OVERHEAD;
 
 import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.crdt.codec.Encoder;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import net.openhft.chronicle.core.io.IOTools;
 import org.jspecify.annotations.Nullable;
 
@@ -73,15 +76,20 @@ final class SegmentScan implements AutoCloseable {
     }
 
     Summary summary() {
-        List<Hint> hints = new ArrayList<>();
+        // Only a key's last entry matters, and a segment may hold a million entries of a few keys.
+        Map<Bytes, Hint> hints = new LinkedHashMap<>();
         long[] rowsEnd = {damageEnd};
         for (int record : records) {
             forEachEntry(record, (kind, at, size) -> {
-                if (LogFormat.isRow(kind)) rowsEnd[0] = Math.max(rowsEnd[0], address(endOf(record)));
-                else hints.add(new Hint(bytes.getShort(at + 1), key(at), location(kind, at, size)));
+                if (LogFormat.isRow(kind)) {
+                    rowsEnd[0] = Math.max(rowsEnd[0], address(endOf(record)));
+                    return;
+                }
+                Hint hint = new Hint(bytes.getShort(at + 1), key(at), location(kind, at, size));
+                hints.put(new Encoder().varint(hint.space()).raw(hint.key()).toBytes(), hint);
             });
         }
-        return new Summary(length, rowsEnd[0], hints);
+        return new Summary(length, rowsEnd[0], List.copyOf(hints.values()));
     }
 
     /** Visits the changes to rows in each record that ends after the address. */

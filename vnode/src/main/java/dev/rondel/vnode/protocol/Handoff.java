@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  * node that is no keeper of the key drops its copy with the last hint.
  */
 final class Handoff {
-    private static final int KEYS_PER_ROUND = 128;
+    private static final int MOST_KEYS_PER_ROUND = 128;
+    private static final int FEWEST_KEYS_PER_ROUND = 12;
     private static final long RETRY_MILLIS = 500;
 
     /** The pass through one target's hints. It goes on from where it is, so a key that fails holds up no other. */
@@ -33,6 +34,7 @@ final class Handoff {
         Bytes position = Bytes.EMPTY;
         int inFlight;
         long notBefore;
+        long requestsAtLastRound;
 
         @Nullable
         String problem;
@@ -88,7 +90,7 @@ final class Handoff {
     private void round(NodeId target) {
         Pass pass = pass(target);
         if (pass.inFlight > 0 || site.loop().nowMillis() < pass.notBefore || obstacle(target) != null) return;
-        List<Hints.Hint> round = hints.read(target, pass.position, KEYS_PER_ROUND);
+        List<Hints.Hint> round = hints.read(target, pass.position, keysForRound(pass));
         pass.position = round.isEmpty() ? Bytes.EMPTY : round.getLast().key().append(0);
         pass.problem = null;
         pass.inFlight = round.size();
@@ -102,6 +104,15 @@ final class Handoff {
                 settle(target);
             }));
         }
+    }
+
+    /** Two keys less for each request that the node served during the last round, so that clients keep most of it. */
+    private int keysForRound(Pass pass) {
+        long requests =
+                site.counts().total(Counts.Event.VNODE_PUTS) + site.counts().total(Counts.Event.VNODE_GETS);
+        long recent = requests - pass.requestsAtLastRound;
+        pass.requestsAtLastRound = requests;
+        return (int) Math.max(FEWEST_KEYS_PER_ROUND, MOST_KEYS_PER_ROUND - 2 * recent);
     }
 
     private void settle(NodeId target) {
