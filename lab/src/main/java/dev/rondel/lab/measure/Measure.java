@@ -17,7 +17,8 @@ public final class Measure implements Callable<Integer> {
         ENTROPY,
         RESTART,
         OVERWRITE,
-        TRAFFIC
+        TRAFFIC,
+        BULK
     }
 
     @Parameters(description = "Any of: ${COMPLETION-CANDIDATES}. Default: all.")
@@ -41,6 +42,7 @@ public final class Measure implements Callable<Integer> {
                 case ENTROPY -> StoreSizes.entropy(1_000_000 / shrink);
                 case RESTART -> StoreSizes.restart(10_000_000 / shrink);
                 case OVERWRITE -> StoreSizes.overwrite(500_000 / shrink);
+                case BULK -> BulkJobs.measure(100_000 / shrink);
                 case TRAFFIC -> Traffic.measure(5, 25, Math.max(5, 100 / shrink));
             }
         }

@@ -63,7 +63,7 @@ public final class ExportCommand extends DataCommand {
             for (Row row : bucket.scan().rows()) each.accept(Item.of(row, kind));
             return;
         }
-        try (Lanes<Stream<Item>> lanes = new Lanes<>(items -> items.forEach(each))) {
+        try (Lanes<Stream<Item>> lanes = new Lanes<>(Lanes.READING_WIDTH, items -> items.forEach(each))) {
             for (ByteString key : bucket.keys())
                 lanes.submit(key, bucketName, () -> Reads.key(bucket, key, kind).peek(lanes::expectLike));
             lanes.finish();

@@ -31,7 +31,7 @@ public final class ImportCommand extends DataCommand {
         Loader loader = new Loader(bucket.in(client));
         try (InputStream in = open(file);
                 Progress progress = progress();
-                Lanes<Boolean> lanes = new Lanes<>(loaded -> progress.advance("lines imported"))) {
+                Lanes<Boolean> lanes = new Lanes<>(Lanes.WRITING_WIDTH, loaded -> progress.advance("lines imported"))) {
             ItemLines lines = new ItemLines(in);
             for (Item next = next(lines, lanes); next != null; next = next(lines, lanes)) {
                 Item item = next;

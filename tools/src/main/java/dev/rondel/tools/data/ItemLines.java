@@ -3,7 +3,6 @@ package dev.rondel.tools.data;
 import com.google.protobuf.ByteString;
 import dev.rondel.server.service.RequestException;
 import dev.rondel.tools.CommandFailure;
-import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
@@ -33,11 +32,13 @@ final class ItemLines {
             .build();
 
     private final InputStream in;
+    private final byte[] buffer = new byte[64 << 10];
+    private int position;
+    private int filled;
     private long number;
-    private boolean ended;
 
     ItemLines(InputStream in) {
-        this.in = new BufferedInputStream(in);
+        this.in = in;
     }
 
     /** Names the line last read. */
@@ -49,7 +50,7 @@ final class ItemLines {
     @Nullable
     Item next() throws IOException {
         try {
-            while (!ended) {
+            while (fill()) {
                 String line = readLine();
                 if (!line.isBlank()) return ItemParser.parse(MAPPER.readTree(line));
             }
@@ -69,20 +70,32 @@ final class ItemLines {
     private String readLine() throws IOException {
         number++;
         ByteString.Output line = ByteString.newOutput();
-        int next;
-        for (int length = 0; (next = in.read()) >= 0 && next != '\n'; length++) {
-            if (length == MAX_BYTES)
+        while (fill()) {
+            int start = position;
+            while (position < filled && buffer[position] != '\n') position++;
+            if (position - start > MAX_BYTES - line.size())
                 throw DataCommand.mistake(
                         "it is longer than %d MiB; each object needs a line of its own".formatted(MAX_BYTES >> 20));
-            line.write(next);
+            line.write(buffer, start, position - start);
+            if (position == filled) continue;
+            position++;
+            break;
         }
-        ended = next < 0;
         ByteString bytes = line.toByteString();
         String text = bytes.toStringUtf8();
         if (!bytes.isValidUtf8() || text.indexOf(0) >= 0)
             throw DataCommand.mistake("it is not UTF-8 text; save the file as UTF-8, uncompressed");
         // Files that were joined have a byte order mark on later lines too.
         return text.startsWith("\ufeff") ? text.substring(1) : text;
+    }
+
+    /** Says whether any input is left. */
+    private boolean fill() throws IOException {
+        if (position == filled) {
+            position = 0;
+            filled = in.read(buffer);
+        }
+        return position < filled;
     }
 
     private CommandFailure fault(String cause) {

@@ -6,31 +6,38 @@ import dev.rondel.config.Words;
 import dev.rondel.tools.CommandFailure;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** Works on several keys at once. Work on one key keeps its order, and all results are taken in the order given. */
 final class Lanes<R> implements AutoCloseable {
-    private static final int WIDTH = 32;
+    /** For work whose size shows only once it has been read. */
+    static final int READING_WIDTH = 32;
+
+    /** Enough for each fsync of the nodes to serve many writes. */
+    static final int WRITING_WIDTH = 512;
+
     private static final long BUDGET_BYTES = 16 << 20;
 
-    private record Running<R>(CompletableFuture<R> result, long bytes) {}
+    private record Running<R>(ByteString key, CompletableFuture<R> result, long bytes) {}
 
-    private final List<ExecutorService> lanes =
-            Stream.generate(Executors::newSingleThreadExecutor).limit(WIDTH).toList();
+    private final int width;
+    private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
+    private final Map<ByteString, CompletableFuture<R>> latestOfKey = new HashMap<>();
     private final Deque<Running<R>> running = new ArrayDeque<>();
     private final Consumer<R> taker;
     private volatile long expectedBytes = BUDGET_BYTES;
     private long runningBytes;
 
     /** {@code taker} runs on the caller's thread. */
-    Lanes(Consumer<R> taker) {
+    Lanes(int width, Consumer<R> taker) {
+        this.width = width;
         this.taker = taker;
     }
 
@@ -41,7 +48,7 @@ final class Lanes<R> implements AutoCloseable {
 
     /** A failure of the work is reported after {@code where}, by a later call. */
     void submit(ByteString key, String where, Supplier<R> work) {
-        while (running.size() == WIDTH || (!running.isEmpty() && runningBytes + expectedBytes > BUDGET_BYTES))
+        while (running.size() == width || (!running.isEmpty() && runningBytes + expectedBytes > BUDGET_BYTES))
             takeOldest();
         Supplier<R> placed = () -> {
             try {
@@ -52,8 +59,12 @@ final class Lanes<R> implements AutoCloseable {
         };
         long bytes = expectedBytes;
         runningBytes += bytes;
-        ExecutorService lane = lanes.get(Math.floorMod(key.hashCode(), WIDTH));
-        running.add(new Running<>(CompletableFuture.supplyAsync(placed, lane), bytes));
+        CompletableFuture<R> earlier = latestOfKey.get(key);
+        CompletableFuture<R> result = earlier == null
+                ? CompletableFuture.supplyAsync(placed, threads)
+                : earlier.handleAsync((_, _) -> placed.get(), threads);
+        latestOfKey.put(key, result);
+        running.add(new Running<>(key, result, bytes));
     }
 
     void finish() {
@@ -63,14 +74,15 @@ final class Lanes<R> implements AutoCloseable {
     /** Waits for what is under way, so that no write of this run can race with the next run's reads. */
     @Override
     public void close() {
-        lanes.forEach(ExecutorService::shutdown);
         for (Running<R> work : running)
             work.result.handle((result, failure) -> true).join();
+        threads.close();
     }
 
     private void takeOldest() {
         Running<R> oldest = running.remove();
         runningBytes -= oldest.bytes;
+        latestOfKey.remove(oldest.key, oldest.result);
         try {
             taker.accept(oldest.result.join());
         } catch (CompletionException e) {

@@ -153,7 +153,7 @@ public final class MigrateCommand extends DataCommand {
         String bucket = copy.source.toString();
         try (KeyList keys = KeyList.open(copy.keys);
                 Progress progress = progress();
-                Lanes<Boolean> lanes = new Lanes<>(copied -> {
+                Lanes<Boolean> lanes = new Lanes<>(Lanes.READING_WIDTH, copied -> {
                     keys.advance();
                     progress.advance("keys of " + bucket + " copied");
                 })) {

@@ -34,7 +34,8 @@ sealed interface Request<R> extends Question<Vnode, R> {
     record Coordinate(Bytes key, Update update, WriteOptions options) implements Writing {
         @Override
         public void encode(Encoder out) {
-            throw new IllegalStateException("an update leaves its node only to be drafted");
+            update.encode(out.u8(21).bytes(key));
+            options.encode(out);
         }
 
         @Override
@@ -344,6 +345,7 @@ sealed interface Request<R> extends Question<Vnode, R> {
             case 10 -> new Hashes(in.smallVarint(), in.fixed64(), in.list(Decoder::u8));
             case 11 -> new Keys(in.smallVarint(), in.list(Decoder::smallVarint));
             case 20 -> new Deliver(in.bytes(), in.varint(), in.bytes(), WriteOptions.decode(in));
+            case 21 -> new Coordinate(in.bytes(), Update.decode(in), WriteOptions.decode(in));
             default -> throw new MalformedException("unknown request " + tag);
         };
     }
