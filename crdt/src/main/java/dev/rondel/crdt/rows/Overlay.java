@@ -131,7 +131,7 @@ public final class Overlay implements RowSource, RowSink {
             start = Bytes.max(start, gap.getValue());
         }
         if (start.compareTo(to) < 0) ranges.add(new Range(start, to));
-        return ranges;
+        return List.copyOf(ranges);
     }
 
     private final class Scan implements Cursor {

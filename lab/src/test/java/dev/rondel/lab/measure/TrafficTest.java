@@ -15,14 +15,15 @@ class TrafficTest {
         Traffic traffic = new Traffic(nodes, "ring_size=32", "anti_entropy=passive");
 
         for (Request request : Request.values()) {
-            // A message and its answer for each other replica that is asked, and one more pair from outside them.
+            // A message and its answer for each other replica that is asked, and from outside them one more pair,
+            // or two for a write, which is drafted first.
             int atPrimary = request == Request.GET ? 2 : 4;
             assertThat(traffic.messagesFor(request, true, 200))
                     .as("%s", request)
                     .isCloseTo(atPrimary, within(0.5));
             assertThat(traffic.messagesFor(request, false, 200))
                     .as("%s", request)
-                    .isCloseTo(atPrimary + 2, within(0.5));
+                    .isCloseTo(atPrimary + (request == Request.GET ? 2 : 4), within(0.5));
         }
     }
 }

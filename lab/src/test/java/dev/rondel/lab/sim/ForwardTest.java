@@ -3,10 +3,13 @@ package dev.rondel.lab.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rondel.crdt.Kind;
+import dev.rondel.crdt.Operation;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.vnode.Failure;
 import dev.rondel.vnode.Key;
 import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -91,22 +94,43 @@ class ForwardTest {
     }
 
     @Test
-    void aLostDraftHoldsUpItsKeyOnlyOnceThoughOthersGiveUpBehindIt() {
-        sim.mute(drafter, forwarder);
-        increment(forwarder, 1);
-        for (int i = 0; i < 5; i++) {
-            sim.runFor(20);
-            otherForwarder
-                    .client()
-                    .timeout(50)
-                    .update(key, Kind.COUNTER, Ops.increment(1))
-                    .failure();
+    void draftsThatNobodyAwaitsHoldUpTheirKeyOnlyOnce() {
+        drafter.pause();
+        for (int i = 0; i < 20; i++) {
+            increment(forwarder, 1);
+            sim.runFor(150);
         }
+        forwarder.pause();
+        drafter.resume();
+        sim.runFor(10);
         long start = sim.simulation().nowMillis();
 
-        increment(drafter, 1).getFirst().get();
+        increment(otherForwarder, 1).getFirst().get();
 
         assertThat(sim.simulation().nowMillis() - start).isLessThan(1500);
+    }
+
+    @ParameterizedTest
+    @MethodSource("moments")
+    void updatesDraftedTogetherShowWholeOrNotAtAllWhenMessagesAreLost(int millis) {
+        sim.createType("maps", "datatype", "map");
+        Key map = SimCluster.key("maps", "k");
+        List<SimNode> order = sim.preferenceList(map);
+        Operation.FieldUpdate a = Ops.at("a", Kind.COUNTER, Ops.increment(1));
+        Operation.FieldUpdate b = Ops.at("b", Kind.COUNTER, Ops.increment(1));
+        Operation.FieldUpdate c = Ops.at("c", Kind.COUNTER, Ops.increment(1));
+        List<Pending<Bytes>> writes = IntStream.range(0, 20)
+                .mapToObj(i -> order.get(4).client().update(map, Kind.MAP, Ops.fields(a, i % 2 == 0 ? b : c)))
+                .toList();
+        sim.runFor(millis);
+        sim.network().setFaults(0.3, 0, 1);
+        writes.forEach(Pending::succeeds);
+        sim.network().setFaults(0, 0, 1);
+        sim.awaitConvergence(map);
+
+        Map<String, String> counts = order.get(0).localValue(map, Kind.MAP).byPath();
+        ToLongFunction<String> count = name -> Long.parseLong(counts.getOrDefault(name, "0"));
+        assertThat(count.applyAsLong("a")).isEqualTo(count.applyAsLong("b") + count.applyAsLong("c"));
     }
 
     @Test

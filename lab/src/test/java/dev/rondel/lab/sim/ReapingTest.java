@@ -57,6 +57,19 @@ class ReapingTest {
         assertThat(sim.members()).noneMatch(node -> node.holds(gone));
     }
 
+    @Test
+    void aKeyWithADraftUnderWayWaitsForALaterRound() {
+        form(3);
+        Bytes stored = a.idOf(key).key();
+        a.data().site().fence().loanBegins(stored);
+        putAndDelete(key);
+
+        sim.runFor(MANY_ROUNDS_MILLIS);
+        assertThat(List.of(a, b, c)).allMatch(node -> node.holds(key));
+        a.data().site().fence().loanEnds(stored);
+        awaitReaped(key);
+    }
+
     /** kv#330, riak#498. */
     @Test
     void tombstonesGoWithNoReadAndLeaveNothing() {

@@ -38,6 +38,7 @@ public final class Fence {
     private final Deque<Long> unheard = new ArrayDeque<>();
 
     private final Set<Bytes> underRepair = new HashSet<>();
+    private final Set<Bytes> onLoan = new HashSet<>();
     private final Set<Bytes> undisturbed = new HashSet<>();
 
     /** The cluster whose rounds these are; 0 for a new disk. */
@@ -169,7 +170,7 @@ public final class Fence {
         undisturbed.clear();
         for (Bytes key : keys) {
             fencedAt[slot(key)] = round;
-            if (!underRepair.contains(key)) undisturbed.add(key);
+            if (!underRepair.contains(key) && !onLoan.contains(key)) undisturbed.add(key);
         }
         save(whenSettled);
     }
@@ -192,6 +193,15 @@ public final class Fence {
         if (isSuspect) suspect(false);
         Arrays.fill(fencedAt, current);
         save(isDurable -> {});
+    }
+
+    /** Keeps the key out of the rounds joined from now on, as a draft of it is under way that carries an earlier one. */
+    public void loanBegins(Bytes key) {
+        onLoan.add(key);
+    }
+
+    public void loanEnds(Bytes key) {
+        onLoan.remove(key);
     }
 
     public void repairBegins(Bytes key) {

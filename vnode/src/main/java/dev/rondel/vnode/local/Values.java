@@ -19,7 +19,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,7 +47,6 @@ public final class Values {
 
     private final List<Follower> followers = new ArrayList<>();
     private final List<Companion> companions = new ArrayList<>();
-    private final List<Consumer<ValueId>> removalListeners = new ArrayList<>();
     private final Site site;
     private final Store store;
     private final HashTrees trees;
@@ -72,10 +70,6 @@ public final class Values {
 
     public Authors authors() {
         return authors;
-    }
-
-    public void onRemove(Consumer<ValueId> listener) {
-        removalListeners.add(listener);
     }
 
     public void follow(Follower follower) {
@@ -234,7 +228,6 @@ public final class Values {
     public void remove(ValueId id, Batch batch) {
         long oldHash = store.hash(id.partition(), id.key());
         staging.remove(id.key());
-        for (Consumer<ValueId> listener : removalListeners) listener.accept(id);
         for (Follower follower : followers) follower.removing(id, batch);
         batch.remove(id.partition(), id.key());
         if (id.props().dataType() != null) Area.of(id.key()).clear(batch);

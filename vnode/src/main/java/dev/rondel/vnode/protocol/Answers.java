@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Answers {
     private Answers() {}
 
-    /** The deltas of the first updates that were asked for, made in this round of reaping. */
+    /** The deltas of the first updates that were asked for, perhaps of none, made in this round of reaping. */
     record Drafts(long round, List<Bytes> deltas) {}
 
     /**

@@ -3,7 +3,6 @@ package dev.rondel.vnode.protocol;
 import static java.util.Objects.requireNonNull;
 
 import dev.rondel.crdt.CausalContext;
-import dev.rondel.crdt.Update;
 import dev.rondel.ring.NodeId;
 import dev.rondel.vnode.Failure;
 import dev.rondel.vnode.Reply;
@@ -12,7 +11,6 @@ import dev.rondel.vnode.local.Site;
 import dev.rondel.vnode.local.ValueId;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The replicas that could coordinate a write, best first: this node if it is a primary, or else the first primary. */
@@ -24,7 +22,7 @@ final class Forward {
     private final Deque<NodeId> candidates;
     private final @Nullable Failure obstacle;
 
-    /** Whether the delta may have taken effect, whatever the next candidate says. */
+    /** Whether the deltas may have taken effect, whatever the next candidate says. */
     private boolean isInDoubt;
 
     Forward(Parts parts, ValueId id, WriteOptions options, long deadline) {
@@ -45,21 +43,6 @@ final class Forward {
         }
     }
 
-    /**
-     * The drafter and the candidates after it, to deliver one draft to.
-     *
-     * @param isOfSeveral if so a later one may include it, as a counter's total does, and it cannot fail for certain
-     */
-    Forward(Forward drafter, long deadline, boolean isOfSeveral) {
-        parts = drafter.parts;
-        site = drafter.site;
-        id = drafter.id;
-        this.deadline = deadline;
-        candidates = new ArrayDeque<>(drafter.candidates);
-        obstacle = null;
-        isInDoubt = isOfSeveral;
-    }
-
     void putLast(NodeId node) {
         if (candidates.remove(node)) candidates.add(node);
     }
@@ -76,16 +59,14 @@ final class Forward {
     }
 
     /** Has the first candidate that can do so draft the updates. A draft that never arrives is stored nowhere. */
-    void draft(List<Update> updates, Reply<Answers.Drafts> reply) {
-        Request.Draft request =
-                new Request.Draft(id.key(), Math.max(0, deadline - site.loop().nowMillis()), updates);
+    void draft(Request.Draft request, Reply<Answers.Drafts> reply) {
         parts.calls().call(first(), id.partition(), request, deadline, Reply.of(reply::ok, failure -> {
-            if (isSilent(failure) && moveOn()) draft(updates, reply);
+            if (isSilent(failure) && moveOn()) draft(request, reply);
             else reply.failed(failure);
         }));
     }
 
-    /** Has the first candidate that can do so store and replicate the delta, which does no harm if several do. */
+    /** Has the first candidate that can do so store and replicate the deltas, which does no harm if several do. */
     void deliver(Request.Deliver request, Reply<CausalContext> reply) {
         parts.calls().call(first(), id.partition(), request, deadline, Reply.of(reply::ok, failure -> {
             // Only the fence refuses a delta, as one that may have been stored, deleted and reaped.

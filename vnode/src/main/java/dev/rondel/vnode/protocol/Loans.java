@@ -19,15 +19,16 @@ import java.util.Map;
  * value wait: they would need another actor, and so make its context grow.
  */
 final class Loans {
+    interface Waiter {
+        /** @param hasLapsed whether it waited for a draft that never came back, so that its own asker may be gone too */
+        void goOn(boolean hasLapsed);
+    }
+
     private static final class Loan {
         final Actor actor;
         final CausalContext dots;
         final long dueMillis;
-        Deque<Runnable> waiting = new ArrayDeque<>();
-
-        /** Until the value is removed, it shows whether a draft is new or has since been deleted. */
-        boolean isValueKept = true;
-
+        Deque<Waiter> waiting = new ArrayDeque<>();
         boolean isRepaid;
         boolean isWhole;
 
@@ -45,28 +46,25 @@ final class Loans {
     Loans(Site site, Values values) {
         this.site = site;
         authors = values.authors();
-        values.onRemove(id -> {
-            Loan loan = loans.get(id.key());
-            if (loan != null) loan.isValueKept = false;
-        });
     }
 
     /** Runs the update now or, if the value's dots are on loan, in its turn. */
-    void whenFree(Bytes key, Runnable update) {
+    void whenFree(Bytes key, Waiter update) {
         Loan loan = loans.isEmpty() ? null : loans.get(key);
-        if (loan == null) update.run();
+        if (loan == null) update.goOn(false);
         else loan.waiting.add(update);
     }
 
     void lend(Bytes key, Actor actor, CausalContext dots, long patienceMillis) {
         authors.lend(actor);
+        site.fence().loanBegins(key);
         loans.put(key, new Loan(actor, dots, site.loop().nowMillis() + patienceMillis));
     }
 
-    /** Whether the dot is on loan from here, and cannot have been deleted and reaped meanwhile. */
+    /** Whether the dot is on loan from here, and so cannot have been deleted and reaped meanwhile. */
     boolean vouchesFor(Bytes key, Dot dot) {
         Loan loan = loans.get(key);
-        return loan != null && loan.isValueKept && loan.dots.contains(dot);
+        return loan != null && loan.dots.contains(dot);
     }
 
     /** Called before the working copy is stored, so that its record can name the actor which it has all dots of. */
@@ -84,7 +82,7 @@ final class Loans {
         Loan loan = loans.get(key);
         if (loan == null || !loan.isRepaid) return;
         if (loan.isWhole) authors.giveBack(loan.actor);
-        end(key);
+        end(key, false);
     }
 
     /** Gives up on drafts that have not come back. They still may, so their actor writes no more. */
@@ -94,14 +92,15 @@ final class Loans {
                 .filter(loan -> now >= loan.getValue().dueMillis)
                 .map(Map.Entry::getKey)
                 .toList();
-        overdue.forEach(this::end);
+        for (Bytes key : overdue) end(key, true);
     }
 
-    private void end(Bytes key) {
+    private void end(Bytes key, boolean hasLapsed) {
         Loan ended = loans.remove(key);
         if (ended == null) return;
+        site.fence().loanEnds(key);
         while (!ended.waiting.isEmpty()) {
-            ended.waiting.remove().run();
+            ended.waiting.remove().goOn(hasLapsed);
             Loan next = loans.get(key);
             if (next == null) continue;
             next.waiting = ended.waiting;

@@ -101,7 +101,7 @@ public final class Replicas {
         Forward forward = new Forward(parts, id, options, site().loop().nowMillis() + options.timeoutMillis());
         Failure obstacle = forward.obstacle();
         if (obstacle != null) reply.failed(obstacle);
-        else forward.deliver(new Request.Deliver(id.key(), Request.Deliver.ANY_ROUND, delta, options), reply);
+        else forward.deliver(new Request.Deliver(id.key(), Request.Deliver.ANY_ROUND, List.of(delta), options), reply);
     }
 
     /** Writes these effects under a new dot of this node's. */

@@ -44,19 +44,15 @@ sealed interface Request<R> extends Question<Vnode, R> {
         }
     }
 
-    /**
-     * Turn these updates into deltas, in order, and send those back without storing them.
-     *
-     * @param patienceMillis how long the asker waits. A later draft would hold up the key, and never come back.
-     */
-    record Draft(Bytes key, long patienceMillis, List<Update> updates) implements Request<Answers.Drafts> {
+    /** Turn these updates into deltas, in order, and send those back without storing them. */
+    record Draft(Bytes key, List<Update> updates) implements Request<Answers.Drafts> {
         public Draft {
             if (updates.isEmpty()) throw new MalformedException("there is nothing to draft");
         }
 
         @Override
         public void encode(Encoder out) {
-            out.u8(0).bytes(key).varint(patienceMillis).list(updates, Update::encode);
+            out.u8(0).bytes(key).list(updates, Update::encode);
         }
 
         @Override
@@ -71,17 +67,21 @@ sealed interface Request<R> extends Question<Vnode, R> {
     }
 
     /**
-     * Replicate this delta, which has its dot.
+     * Replicate these deltas, which have their dots. Each may build on those before it, so they travel together.
      *
-     * @param round of reaping, in which the delta was made
+     * @param round of reaping, in which they were made
      */
-    record Deliver(Bytes key, long round, Bytes delta, WriteOptions options) implements Writing {
+    record Deliver(Bytes key, long round, List<Bytes> deltas, WriteOptions options) implements Writing {
         /** Later than any round, for a value that is never reaped. */
         static final long ANY_ROUND = Long.MAX_VALUE;
 
+        public Deliver {
+            if (deltas.isEmpty()) throw new MalformedException("there is nothing to deliver");
+        }
+
         @Override
         public void encode(Encoder out) {
-            options.encode(out.u8(20).bytes(key).varint(round).bytes(delta));
+            options.encode(out.u8(20).bytes(key).varint(round).list(deltas, (delta, o) -> o.bytes(delta)));
         }
 
         @Override
@@ -332,7 +332,7 @@ sealed interface Request<R> extends Question<Vnode, R> {
     static Request<?> decode(Decoder in) {
         int tag = in.u8();
         return switch (tag) {
-            case 0 -> new Draft(in.bytes(), in.varint(), in.list(Update::decode));
+            case 0 -> new Draft(in.bytes(), in.list(Update::decode));
             case 1 -> new Replicate(in.bytes(), in.fixed64(), in.varint(), in.list(NodeId::decode), in.bytes());
             case 2 -> new Flush(in.bytes());
             case 3 -> new Probe(in.bytes(), in.fixed64(), in.bool(), in.smallVarint());
@@ -344,7 +344,7 @@ sealed interface Request<R> extends Question<Vnode, R> {
             case 9 -> new Close(in.fixed64());
             case 10 -> new Hashes(in.smallVarint(), in.fixed64(), in.list(Decoder::u8));
             case 11 -> new Keys(in.smallVarint(), in.list(Decoder::smallVarint));
-            case 20 -> new Deliver(in.bytes(), in.varint(), in.bytes(), WriteOptions.decode(in));
+            case 20 -> new Deliver(in.bytes(), in.varint(), in.list(Decoder::bytes), WriteOptions.decode(in));
             case 21 -> new Coordinate(in.bytes(), Update.decode(in), WriteOptions.decode(in));
             default -> throw new MalformedException("unknown request " + tag);
         };

@@ -16,6 +16,7 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /**
  * Sees that each update which reaches this node gets exactly one dot, whichever other node dies meanwhile.
@@ -113,26 +114,28 @@ final class Updates {
     private void draft(Forward forward, List<Pending> batch) {
         Pending first = batch.getFirst();
         Bytes key = first.id.key();
-        forward.draft(
-                batch.stream().map(Pending::update).toList(),
-                Reply.of(
-                        drafts -> {
-                            deliver(forward, batch, drafts);
-                            goOn(key, batch.subList(drafts.deltas().size(), batch.size()));
-                        },
-                        failure -> {
-                            first.reply.failed(failure);
-                            goOn(key, batch.subList(1, batch.size()));
-                        }));
+        Consumer<Answers.Drafts> deliver = drafts -> {
+            int count = drafts.deltas().size();
+            if (count > 0)
+                forward.deliver(
+                        new Request.Deliver(key, drafts.round(), drafts.deltas(), first.options),
+                        toAll(batch.subList(0, count)));
+            goOn(key, batch.subList(count, batch.size()));
+        };
+        Consumer<Failure> fail = failure -> {
+            boolean concernsAll =
+                    failure.reason() == Failure.Reason.OVERLOAD || failure.reason() == Failure.Reason.UNAVAILABLE;
+            int count = concernsAll ? batch.size() : 1;
+            toAll(batch.subList(0, count)).failed(failure);
+            goOn(key, batch.subList(count, batch.size()));
+        };
+        forward.draft(new Request.Draft(key, batch.stream().map(Pending::update).toList()), Reply.of(deliver, fail));
     }
 
-    private static void deliver(Forward drafter, List<Pending> batch, Answers.Drafts drafts) {
-        for (int i = 0; i < drafts.deltas().size(); i++) {
-            Pending pending = batch.get(i);
-            Request.Deliver request = new Request.Deliver(
-                    pending.id.key(), drafts.round(), drafts.deltas().get(i), pending.options);
-            new Forward(drafter, pending.deadline, drafts.deltas().size() > 1).deliver(request, pending.reply);
-        }
+    private static Reply<CausalContext> toAll(List<Pending> updates) {
+        return Reply.of(
+                context -> updates.forEach(each -> each.reply.ok(context)),
+                failure -> updates.forEach(each -> each.reply.failed(failure)));
     }
 
     private void goOn(Bytes key, List<Pending> undrafted) {

@@ -1,5 +1,7 @@
 package dev.rondel.vnode.protocol;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rondel.crdt.CausalContext;
 import dev.rondel.crdt.Delta;
 import dev.rondel.crdt.RowStream;
@@ -12,6 +14,7 @@ import dev.rondel.vnode.Failure;
 import dev.rondel.vnode.ReadOptions;
 import dev.rondel.vnode.Reply;
 import dev.rondel.vnode.call.Done;
+import dev.rondel.vnode.call.Gather;
 import dev.rondel.vnode.local.Copy;
 import dev.rondel.vnode.local.DeltaLog;
 import dev.rondel.vnode.local.HashTrees;
@@ -19,12 +22,12 @@ import dev.rondel.vnode.local.LocalValue;
 import dev.rondel.vnode.local.Site;
 import dev.rondel.vnode.local.ValueId;
 import dev.rondel.vnode.local.Values;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** One node's copy of one partition. It handles one {@link Request} at a time, from its mailbox. */
@@ -46,29 +49,44 @@ final class Vnode {
 
     void coordinate(Request.Coordinate request, Reply<CausalContext> reply) {
         site.counts().add(Counts.Event.VNODE_PUTS);
+        long deadline = site.loop().nowMillis() + request.options().timeoutMillis();
         Reply<Write> stored = Reply.of(write -> write.replicate(reply), reply::failed);
-        parts.loans()
-                .whenFree(
-                        request.key(),
-                        () -> serve(request.key(), id -> Write.applyLocally(parts, id, request), stored));
+        parts.loans().whenFree(request.key(), hasLapsed -> {
+            if (hasLapsed && site.loop().nowMillis() >= deadline) reply.failed(Failure.of(Failure.Reason.TIMEOUT));
+            else serve(request.key(), id -> Write.applyLocally(parts, id, request), stored);
+        });
     }
 
     void draft(Request.Draft request, Reply<Answers.Drafts> reply) {
-        long askedMillis = site.loop().nowMillis();
-        parts.loans().whenFree(request.key(), () -> {
-            if (site.loop().nowMillis() - askedMillis > request.patienceMillis())
-                reply.failed(Failure.of(Failure.Reason.TIMEOUT));
+        parts.loans().whenFree(request.key(), hasLapsed -> {
+            // Lending to askers who have gone would hold the key up again, once for each. Those who have not ask anew.
+            if (hasLapsed) reply.ok(new Answers.Drafts(0, List.of()));
             else serve(request.key(), id -> new Drafting(parts, id).lend(request.updates()), reply);
         });
     }
 
+    /** Stores the deltas in order, and none after one that fails. It succeeds only if all are replicated. */
     void deliver(Request.Deliver request, Reply<CausalContext> reply) {
-        site.counts().add(Counts.Event.VNODE_PUTS);
-        Consumer<Write> stored = write -> {
-            write.replicate(reply);
-            parts.loans().stored(request.key());
-        };
-        serve(request.key(), id -> Write.applyLocally(parts, id, request), Reply.of(stored, reply::failed));
+        List<Write> writes = new ArrayList<>();
+        List<Failure> failures = new ArrayList<>();
+        for (Bytes delta : request.deltas()) {
+            site.counts().add(Counts.Event.VNODE_PUTS);
+            serve(
+                    request.key(),
+                    id -> Write.applyLocally(parts, id, request, delta),
+                    Reply.of(writes::add, failures::add));
+            if (!failures.isEmpty()) break;
+        }
+        if (writes.isEmpty()) {
+            reply.failed(failures.getFirst());
+            return;
+        }
+        Gather.<Write, CausalContext>some(writes, Write::replicate, (contexts, shortfall) -> {
+            if (shortfall != null) reply.failed(shortfall);
+            else if (!failures.isEmpty()) reply.failed(Failure.of(Failure.Reason.TIMEOUT));
+            else reply.ok(requireNonNull(contexts.get(writes.getLast())));
+        });
+        if (failures.isEmpty()) parts.loans().stored(request.key());
     }
 
     void replicate(Request.Replicate request, Reply<Done> reply) {

@@ -100,13 +100,13 @@ final class Write {
     }
 
     /** The same for a ready delta, which this node may have applied before. */
-    static Write applyLocally(Parts parts, ValueId id, Request.Deliver request) {
+    static Write applyLocally(Parts parts, ValueId id, Request.Deliver request, Bytes delta) {
         parts.shedIfDiskLags();
-        if (!parts.loans().vouchesFor(id.key(), Delta.dotOf(request.delta()))) parts.checkFence(id, request.round());
+        if (!parts.loans().vouchesFor(id.key(), Delta.dotOf(delta))) parts.checkFence(id, request.round());
         LocalValue value = parts.values().open(id);
-        boolean isNew = value.kernel().applyAtAnyCost(Delta.decode(request.delta()));
+        boolean isNew = value.kernel().applyAtAnyCost(Delta.decode(delta));
         parts.loans().applied(value);
-        return store(parts, value, request.options(), request.round(), request.delta(), isNew);
+        return store(parts, value, request.options(), request.round(), delta, isNew);
     }
 
     /** The same for effects, which get a dot of this node's. */
