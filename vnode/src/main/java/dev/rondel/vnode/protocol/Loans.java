@@ -20,7 +20,7 @@ import java.util.Map;
  */
 final class Loans {
     interface Waiter {
-        /** @param hasLapsed whether it waited for a draft that never came back, so that its own asker may be gone too */
+        /** Is told whether it waited for a draft that never came back, in which case its own asker may be gone too. */
         void goOn(boolean hasLapsed);
     }
 

@@ -46,10 +46,6 @@ sealed interface Request<R> extends Question<Vnode, R> {
 
     /** Turn these updates into deltas, in order, and send those back without storing them. */
     record Draft(Bytes key, List<Update> updates) implements Request<Answers.Drafts> {
-        public Draft {
-            if (updates.isEmpty()) throw new MalformedException("there is nothing to draft");
-        }
-
         @Override
         public void encode(Encoder out) {
             out.u8(0).bytes(key).list(updates, Update::encode);
@@ -74,10 +70,6 @@ sealed interface Request<R> extends Question<Vnode, R> {
     record Deliver(Bytes key, long round, List<Bytes> deltas, WriteOptions options) implements Writing {
         /** Later than any round, for a value that is never reaped. */
         static final long ANY_ROUND = Long.MAX_VALUE;
-
-        public Deliver {
-            if (deltas.isEmpty()) throw new MalformedException("there is nothing to deliver");
-        }
 
         @Override
         public void encode(Encoder out) {

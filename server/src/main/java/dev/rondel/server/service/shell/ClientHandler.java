@@ -253,7 +253,9 @@ public abstract class ClientHandler extends ChannelInboundHandlerAdapter {
 
     private boolean writeAnswers() {
         boolean wrote = false;
-        while (context().channel().isWritable() && requests().nextAnswer() instanceof Answer answer) {
+        while (context().channel().isWritable()) {
+            Answer answer = requests().nextAnswer();
+            if (answer == null) break;
             Progress progress = answer.write(context(), wake);
             wrote = true;
             if (progress == Progress.WAITING) break;
