@@ -1,6 +1,7 @@
 package dev.rondel.crdt;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Encoder;
@@ -11,6 +12,7 @@ import dev.rondel.crdt.rows.RowSource;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Supplier;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
@@ -25,6 +27,14 @@ class OverlayTest {
         Encoder out = new Encoder();
         rows.pack(from, to, out);
         return out.toBytes();
+    }
+
+    @Example
+    void packedRowsOutOfOrderAreRefused() {
+        for (String second : List.of("a", "b")) {
+            Bytes rows = new Encoder().text("b").text("").text(second).text("").toBytes();
+            assertThatThrownBy(() -> new PackedRows(rows)).hasMessageContaining("out of order");
+        }
     }
 
     @Property(seed = "1", tries = 300)

@@ -16,13 +16,17 @@ public final class PackedRows implements RowSource {
 
     private final int count;
 
-    /** @throws MalformedException if the last row is cut short */
+    /** Throws {@link MalformedException} unless the rows are whole and in order. */
     public PackedRows(Bytes packed) {
         this.packed = packed;
         int[] found = new int[4];
         int rows = 0;
+        Bytes previous = Bytes.EMPTY;
         for (Decoder in = new Decoder(packed); in.hasMore(); ) {
-            in.skipBytes();
+            Bytes key = in.bytes();
+            if (rows > 0 && key.compareTo(previous) <= 0)
+                throw new MalformedException("a value's rows are out of order");
+            previous = key;
             in.skipBytes();
             if (++rows == found.length) found = Arrays.copyOf(found, 4 * rows);
             found[rows] = in.position();

@@ -39,6 +39,9 @@ public final class Turnstile {
     /** Long, because refusing a request that came alone costs nearly as much as serving it. */
     private static final long LONGEST_WAIT_MILLIS = 10_000;
 
+    /** For each connection that rests, so that together they are refused only a few hundred times a second. */
+    private static final long REST_MILLIS_FOR_EACH = 4;
+
     private static final long SHORTEST_REST_MILLIS = 50;
     private static final long LONGEST_REST_MILLIS = 1000;
 
@@ -145,11 +148,11 @@ public final class Turnstile {
         /**
          * Starts a rest after a refusal, so that clients who retry at once cannot take the loop.
          *
-         * @return after how many milliseconds to call {@link #endRest}: one for each connection that rests
+         * @return after how many milliseconds to call {@link #endRest}
          */
         public long beginRest() {
             isResting = true;
-            return Math.clamp(++resting, SHORTEST_REST_MILLIS, LONGEST_REST_MILLIS);
+            return Math.clamp(++resting * REST_MILLIS_FOR_EACH, SHORTEST_REST_MILLIS, LONGEST_REST_MILLIS);
         }
 
         public void endRest() {

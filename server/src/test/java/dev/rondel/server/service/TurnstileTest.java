@@ -125,7 +125,7 @@ class TurnstileTest implements Loop {
     void restsGrowWithTheNumberWhoRest() {
         List<Long> rests =
                 crowd(2000, 0).stream().map(client -> client.pass.beginRest()).toList();
-        assertThat(List.of(rests.get(0), rests.get(499), rests.get(1999))).containsExactly(50L, 500L, 1000L);
+        assertThat(List.of(rests.get(0), rests.get(124), rests.get(1999))).containsExactly(50L, 500L, 1000L);
     }
 
     @Override
