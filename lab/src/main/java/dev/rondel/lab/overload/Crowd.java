@@ -38,6 +38,10 @@ final class Crowd implements AutoCloseable {
 
     /** @param failed other errors than {@code overload}, and lost connections */
     record Counts(long served, long refused, long failed) {
+        Counts plus(Counts other) {
+            return new Counts(served + other.served, refused + other.refused, failed + other.failed);
+        }
+
         Counts since(Counts start) {
             return new Counts(served - start.served, refused - start.refused, failed - start.failed);
         }

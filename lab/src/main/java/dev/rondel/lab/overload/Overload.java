@@ -18,6 +18,7 @@ import picocli.CommandLine.Parameters;
 public final class Overload implements Callable<Integer> {
     private static final long SAMPLE_MILLIS = 200;
     private static final int MOST_RECOVERY_SAMPLES = 25;
+    private static final int ROUNDS = 2;
     private static final double GOAL = 0.8;
 
     /** Loads that a node serves in full, as fast as it can. */
@@ -62,6 +63,16 @@ public final class Overload implements Callable<Integer> {
     }
 
     private record Run(Counts counts, double seconds, double cpuSeconds, long peakMegabytes) {
+        static final Run NONE = new Run(new Counts(0, 0, 0), 0, 0, 0);
+
+        Run plus(Run other) {
+            return new Run(
+                    counts.plus(other.counts),
+                    seconds + other.seconds,
+                    cpuSeconds + other.cpuSeconds,
+                    Math.max(peakMegabytes, other.peakMegabytes));
+        }
+
         double perSecond() {
             return counts.served() / seconds;
         }
@@ -77,8 +88,8 @@ public final class Overload implements Callable<Integer> {
     @Option(names = "--nodes", description = "The cluster's size. All clients use its first node. Default: 1.")
     int nodes = 1;
 
-    @Option(names = "--seconds", description = "How long each overload is measured. Default: 8.")
-    int seconds = 8;
+    @Option(names = "--seconds", description = "How long each of the two overloads is measured. Default: 10.")
+    int seconds = 10;
 
     public static void main(String[] arguments) {
         System.exit(new CommandLine(new Overload())
@@ -111,20 +122,23 @@ public final class Overload implements Callable<Integer> {
     private void measure(Vitals vitals, Scenario scenario) throws IOException, InterruptedException {
         NodeProcess node = vitals.cluster().node(1);
         Baseline baseline = scenario.baseline;
-        Run before = run(vitals, baseline.shape, baseline.requests, seconds / 2);
-        Run overloaded = overload(vitals, scenario, before.perSecond(), seconds);
-        String recovery = recover(node, baseline, before.perSecond());
-        // Code that was new to the JIT is faster by now, and must not flatter the overloaded run.
-        Run after = run(vitals, baseline.shape, baseline.requests, seconds / 2);
-        double best = Math.max(before.perSecond(), after.perSecond());
+        // They take turns, so that the machine's moods fall on both alike.
+        Run usual = run(vitals, baseline.shape, baseline.requests, seconds / 2);
+        Run overloaded = Run.NONE;
+        double recovery = 0;
+        for (int round = 0; round < ROUNDS; round++) {
+            overloaded = overloaded.plus(overload(vitals, scenario, usual.perSecond(), seconds));
+            recovery = Math.max(recovery, recover(node, baseline, usual.perSecond()));
+            usual = usual.plus(run(vitals, baseline.shape, baseline.requests, seconds / 2));
+        }
         vitals.requireSound();
         print(
-                "%-12s %,9.0f %,9.0f %5.0f%% %7.0f%% %,9.0f %7d %7d %9s",
+                "%-12s %,9.0f %,9.0f %5.0f%% %7.0f%% %,9.0f %7d %7d %7.1f s",
                 scenario.name().toLowerCase(Locale.ROOT),
-                best,
+                usual.perSecond(),
                 overloaded.perSecond(),
-                100 * overloaded.perSecond() / best,
-                100 * overloaded.perCpuSecond() / Math.max(before.perCpuSecond(), after.perCpuSecond()),
+                100 * overloaded.perSecond() / usual.perSecond(),
+                100 * overloaded.perCpuSecond() / usual.perCpuSecond(),
                 overloaded.counts.refused() / overloaded.seconds,
                 overloaded.counts.failed(),
                 overloaded.peakMegabytes,
@@ -154,8 +168,8 @@ public final class Overload implements Callable<Integer> {
         }
     }
 
-    /** The time until the usual load has been served for one sample at nearly its former rate, with no error. */
-    private static String recover(NodeProcess node, Baseline baseline, double formerRate) throws InterruptedException {
+    /** The seconds until the usual load has been served for one sample at nearly its former rate, with no error. */
+    private static double recover(NodeProcess node, Baseline baseline, double formerRate) throws InterruptedException {
         long startNanos = System.nanoTime();
         try (Crowd crowd = new Crowd(node.pb(), baseline.shape, baseline.requests)) {
             for (int sample = 0; sample < MOST_RECOVERY_SAMPLES; sample++) {
@@ -165,10 +179,10 @@ public final class Overload implements Callable<Integer> {
                 Counts counts = crowd.counts().since(start);
                 boolean isFast = counts.served() / secondsSince(sampleNanos) >= GOAL * formerRate;
                 if (isFast && counts.refused() + counts.failed() == 0)
-                    return String.format(Locale.ROOT, "%.1f s", secondsSince(startNanos));
+                    return secondsSince(startNanos);
             }
         }
-        return String.format(Locale.ROOT, "> %.0f s", secondsSince(startNanos));
+        return Double.POSITIVE_INFINITY;
     }
 
     private static double secondsSince(long startNanos) {

@@ -23,11 +23,11 @@ public final class Turnstile {
     /** The line is called only while one pass of the loop starts fewer than this. */
     private static final int STARTS_PER_PASS = 256;
 
-    /** Turns are shortened so that the whole line takes about this many starts, or a second. */
-    private static final int STARTS_PER_LAP = 32_768;
+    /** Turns are shortened so that the whole line takes about this many starts, or two to three seconds. */
+    private static final int STARTS_PER_LAP = 80_000;
 
     private static final int SHORTEST_TURN = 4;
-    private static final int LONGEST_TURN = 64;
+    private static final int LONGEST_TURN = 128;
     private static final int STARTS_PER_REFUSAL = 16;
 
     /** A few clients that pipeline deeply delay only themselves, and are better slowed down than refused. */

@@ -106,7 +106,7 @@ class TurnstileTest implements Loop {
     void aTurnCoversAFewRequestsYetToCome() {
         List<Client> crowd = crowd(10_000, 1);
         finishAllAfter(0);
-        assertThat(crowd.get(0).send(100).started).isEqualTo(4);
+        assertThat(crowd.get(0).send(100).started).isEqualTo(8);
 
         endPeriod.run();
         endPeriod.run();
