@@ -75,8 +75,8 @@ class TurnstileTest implements Loop {
 
         int startedInBurst = first.started;
         for (int i = 0; i < 6; i++) finishAllAfter(500);
-        assertThat(first.started - startedInBurst).isEqualTo(64);
-        assertThat(first.refused).isEqualTo(4);
+        assertThat(first.started - startedInBurst).isEqualTo(128);
+        assertThat(first.refused).isEqualTo(8);
     }
 
     @Test
