@@ -178,8 +178,7 @@ public final class Overload implements Callable<Integer> {
                 Thread.sleep(SAMPLE_MILLIS);
                 Counts counts = crowd.counts().since(start);
                 boolean isFast = counts.served() / secondsSince(sampleNanos) >= GOAL * formerRate;
-                if (isFast && counts.refused() + counts.failed() == 0)
-                    return secondsSince(startNanos);
+                if (isFast && counts.refused() + counts.failed() == 0) return secondsSince(startNanos);
             }
         }
         return Double.POSITIVE_INFINITY;
