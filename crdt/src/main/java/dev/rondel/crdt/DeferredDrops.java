@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class DeferredDrops {
     private static final Bytes FIRST = Bytes.EMPTY.append(0);
     private static final int FEW = 32;
+    private static final int LIKELY_PATHS = 2;
 
     private final Overlay rows;
     private int count;
@@ -64,19 +65,36 @@ final class DeferredDrops {
     }
 
     /** Sweeps if that is due. Among many drops it is due once in as many arrivals, so the cost of each stays flat. */
-    void arrived(Dot dot, CausalContext applied) {
+    void arrived(Dot dot, CausalContext applied, List<Bytes> pathsOfDot) {
         if (awaited.contains(dot) && (count <= FEW || dot.counter() % count == 0 || applied.covers(awaited))) {
-            sweep(applied);
+            sweep(applied, pathsOfDot);
         }
     }
 
     /** Forgets the dots that have arrived, and the drops that have none left to wait for. */
     void sweep(CausalContext applied) {
-        if (count == 0) return;
+        sweep(applied, List.of());
+    }
+
+    /** A scan of stored rows costs several look-ups, and writers of one hot value defer drops all the time. */
+    private List<RawRow> all(List<Bytes> likelyPaths) {
         List<RawRow> drops = new ArrayList<>();
+        for (int i = 0; i < Math.min(likelyPaths.size(), LIKELY_PATHS) && drops.size() < count; i++) {
+            Bytes key = key(Effect.Scope.ROW, likelyPaths.get(i));
+            Bytes value = likelyPaths.indexOf(likelyPaths.get(i)) == i ? rows.row(key) : null;
+            if (value != null) drops.add(new RawRow(key, value));
+        }
+        if (drops.size() == count) return drops;
+        drops.clear();
         try (Cursor cursor = rows.scan(FIRST, FIRST.prefixEnd(), false)) {
             while (cursor.next()) drops.add(new RawRow(cursor.key(), cursor.value()));
         }
+        return drops;
+    }
+
+    private void sweep(CausalContext applied, List<Bytes> likelyPaths) {
+        if (count == 0) return;
+        List<RawRow> drops = all(likelyPaths);
         awaited = CausalContext.EMPTY;
         count = 0;
         for (RawRow drop : drops) {

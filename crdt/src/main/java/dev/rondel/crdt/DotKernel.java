@@ -29,13 +29,15 @@ public final class DotKernel {
     /** The most that one update may read or rewrite to drop subtrees. */
     private static final long MAX_DROP_WORK_BYTES = 16 << 20;
 
+    private static final Comparator<Entry> BY_DOT = (one, other) -> one.dot().compareTo(other.dot());
+
     private final Overlay rows;
     private final History history;
     private final DeferredDrops deferred;
     private CausalContext context;
     private Tally tally;
 
-    /** The paths that the update under way has written, which the history does not yet show. */
+    /** The paths that the update under way has put its dot at, which the history does not yet show. */
     private final List<Bytes> written = new ArrayList<>();
 
     private long dropWorkLeft;
@@ -120,7 +122,7 @@ public final class DotKernel {
     }
 
     void end(Dot dot) {
-        deferred.arrived(dot, context);
+        deferred.arrived(dot, context, written);
     }
 
     Row row(Bytes path) {
@@ -134,10 +136,10 @@ public final class DotKernel {
     private void changeRow(Dot dot, Effect effect) {
         Row row = row(effect.path());
         List<Entry> entries = row.entriesOutside(effect.drops());
+        if (effect.payload() != null) written.add(effect.path());
         if (effect.payload() != null && !deferred.covers(effect.path(), dot)) {
             entries.removeIf(entry -> entry.dot().equals(dot));
             entries.add(new Entry(dot, effect.payload()));
-            written.add(effect.path());
         }
         replace(effect.path(), row, entries);
     }
@@ -206,7 +208,7 @@ public final class DotKernel {
 
     void replace(Bytes path, Row old, List<Entry> entries) {
         if (entries.isEmpty() && old.entries().isEmpty()) return;
-        entries.sort(Comparator.comparing(Entry::dot));
+        if (entries.size() > 1) entries.sort(BY_DOT);
         Row row = new Row(entries, old.below());
         store(path, row);
         addAbove(path, row.total(path).minus(old.total(path)));

@@ -1,5 +1,6 @@
 package dev.rondel.ring;
 
+import org.jspecify.annotations.Nullable;
 import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.codec.Encoder;
 import java.util.Comparator;
@@ -35,6 +36,17 @@ public record NodeId(String name, String host, int port) implements Comparable<N
     @Override
     public int compareTo(NodeId other) {
         return ORDER.compare(this, other);
+    }
+
+    /** Written out, as every message compares and hashes node ids several times. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof NodeId that && port == that.port && name.equals(that.name) && host.equals(that.host);
+    }
+
+    @Override
+    public int hashCode() {
+        return (name.hashCode() * 31 + host.hashCode()) * 31 + port;
     }
 
     @Override

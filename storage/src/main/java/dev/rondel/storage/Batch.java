@@ -21,7 +21,16 @@ public final class Batch implements RowSink {
 
     public record Remove(int space, Bytes key) implements Change {}
 
-    public record PutRow(Bytes key, Bytes value) implements Change {}
+    /**
+     * Stores a row.
+     *
+     * @param isNew whether the writer knows that there is none under the key, so that deleting it soon can undo the put
+     */
+    public record PutRow(Bytes key, Bytes value, boolean isNew) implements Change {
+        public PutRow(Bytes key, Bytes value) {
+            this(key, value, false);
+        }
+    }
 
     public record DeleteRow(Bytes key) implements Change {}
 
@@ -40,6 +49,11 @@ public final class Batch implements RowSink {
     @Override
     public void putRow(Bytes key, Bytes value) {
         changes.add(new PutRow(key, value));
+    }
+
+    /** As {@link #putRow}, for a key that has no row now. */
+    public void putNewRow(Bytes key, Bytes value) {
+        changes.add(new PutRow(key, value, true));
     }
 
     @Override

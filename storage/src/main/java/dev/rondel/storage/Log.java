@@ -35,7 +35,7 @@ final class Log {
     private final int segmentBytes;
     private final Executor loop;
     private final Deque<RecordWriter.Pending> backlog = new ArrayDeque<>();
-    private final Map<Long, Bytes> backlogValues = new LinkedHashMap<>();
+    private final UnsyncedValues backlogValues = new UnsyncedValues();
     private final Deque<Waiter> waiters = new ArrayDeque<>();
     private final Deque<Waiter> syncWaiters = new ArrayDeque<>();
     private final AtomicBoolean settleDue = new AtomicBoolean();
@@ -117,7 +117,7 @@ final class Log {
             int bytes = (int) LogFormat.Entry.of(change).bytes();
             if (change instanceof Batch.Put put) {
                 directory.put(put.space(), put.key(), new Location(address, bytes, put.hash(), put.ownsRows()));
-                backlogValues.put(address, put.value());
+                backlogValues.add(address, put.value());
             } else if (change instanceof Batch.Remove remove) {
                 directory.remove(remove.space(), remove.key());
             }
@@ -229,8 +229,7 @@ final class Log {
         while (!backlog.isEmpty() && backlog.getFirst().end() <= durable) {
             backlogBytes -= backlog.removeFirst().bytes();
         }
-        Iterator<Long> addresses = backlogValues.keySet().iterator();
-        while (addresses.hasNext() && addresses.next() < durable) addresses.remove();
+        backlogValues.dropBefore(durable);
         answer(waiters, durable, failed);
         answer(syncWaiters, writer.synced(), failed);
     }

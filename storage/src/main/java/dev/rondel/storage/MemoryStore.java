@@ -137,7 +137,10 @@ public final class MemoryStore implements Store {
                     objects = objects.with(name, put);
                 }
                 case Batch.Remove(int space, Bytes key) -> objects = objects.without(name(space, key));
-                case Batch.PutRow(Bytes key, Bytes value) -> rows = rows.with(key, value);
+                case Batch.PutRow(Bytes key, Bytes value, boolean isNew) -> {
+                    if (isNew && current().rows.get(key) != null) throw new IllegalArgumentException("there is a row at " + key);
+                    rows = rows.with(key, value);
+                }
                 case Batch.DeleteRow(Bytes key) -> rows = rows.without(key);
                 case Batch.DeleteRows(Bytes from, Bytes to) -> rows = rows.without(from, to);
             }

@@ -21,8 +21,8 @@ import org.slf4j.LoggerFactory;
 final class RowBuffer implements RowSource {
     private static final Logger LOG = LoggerFactory.getLogger(RowBuffer.class);
 
-    /** Few enough that draining them holds the loop for well under a millisecond. */
-    private static final int MAX_ROWS = 256;
+    /** Few enough that draining them holds the loop for about a millisecond. */
+    private static final int MAX_ROWS = 768;
 
     private static final int MAX_BYTES = 256 << 10;
 
@@ -33,8 +33,15 @@ final class RowBuffer implements RowSource {
     private long bytes;
     private long end;
 
-    /** @param value null for a deletion */
-    private record Change(Bytes key, @Nullable Bytes value) {
+    private boolean isAhead;
+
+    /**
+     * The last change of one row.
+     *
+     * @param value null for a deletion
+     * @param isOnlyHere whether RocksDB is known to have no row under the key
+     */
+    private record Change(Bytes key, @Nullable Bytes value, boolean isOnlyHere) {
         Batch.Change toBatch() {
             return value == null ? new Batch.DeleteRow(key) : new Batch.PutRow(key, value);
         }
@@ -53,10 +60,11 @@ final class RowBuffer implements RowSource {
             return;
         }
         for (Batch.Change change : record) {
-            if (change instanceof Batch.PutRow row) add(row.key(), row.value().compact());
-            else if (change instanceof Batch.DeleteRow row) add(row.key(), null);
+            if (change instanceof Batch.PutRow row) put(row);
+            else if (change instanceof Batch.DeleteRow row) delete(row.key());
         }
         end = recordEnd;
+        isAhead = true;
     }
 
     private static boolean deletesRanges(List<Batch.Change> record) {
@@ -64,20 +72,30 @@ final class RowBuffer implements RowSource {
         return false;
     }
 
-    private void add(Bytes key, @Nullable Bytes value) {
+    private void put(Batch.PutRow row) {
+        Bytes key = row.key().compact();
+        changes.put(key, new Change(key, row.value().compact(), row.isNew() && !changes.containsKey(key)));
+        bytes += key.length() + row.value().length();
+    }
+
+    /** A row that came and went here, as most locks do, leaves RocksDB not even a tombstone. */
+    private void delete(Bytes key) {
+        Change last = changes.remove(key);
+        if (last != null && last.isOnlyHere) return;
         Bytes own = key.compact();
-        changes.put(own, new Change(own, value));
-        bytes += key.length() + (value == null ? 0 : value.length());
+        changes.put(own, new Change(own, null, false));
+        bytes += key.length();
     }
 
     /** Hands the changes to RocksDB. If it refuses them, they stay here. */
     void drain() throws IOException {
-        if (changes.isEmpty()) return;
+        if (!isAhead) return;
         List<Change> sorted = new ArrayList<>(changes.values());
         sorted.sort((one, other) -> one.key.compareTo(other.key));
         rows.apply(sorted.stream().map(Change::toBatch).toList(), end);
         changes.clear();
         bytes = 0;
+        isAhead = false;
     }
 
     boolean tryDrain() {

@@ -1,5 +1,6 @@
 package dev.rondel.storage;
 
+import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import java.io.Closeable;
@@ -15,6 +16,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 final class Segments implements Closeable {
     private final Layout layout;
     private final NavigableMap<Integer, Segment> byId = new ConcurrentSkipListMap<>();
+    private volatile @Nullable Segment newest;
     private long rowsFloor;
 
     Segments(Layout layout) {
@@ -24,11 +26,13 @@ final class Segments implements Closeable {
     Segment add(int id) {
         Segment segment = new Segment(id, layout.segment(id));
         byId.put(id, segment);
+        newest = segment;
         return segment;
     }
 
     Segment get(int id) {
-        return requireNonNull(byId.get(id));
+        Segment last = newest;
+        return last != null && last.id == id ? last : requireNonNull(byId.get(id));
     }
 
     boolean contain(Location location) {

@@ -1,5 +1,6 @@
 package dev.rondel.storage;
 
+import java.util.List;
 import static dev.rondel.storage.Fixture.bytes;
 import static dev.rondel.storage.Fixture.rows;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -72,6 +73,24 @@ class LogStoreTest extends StoreContract {
                         .getProtectionDomain()
                         .getCodeSource())
                 .isEqualTo(LogStore.class.getProtectionDomain().getCodeSource());
+    }
+
+    @Test
+    void aRowThatComesAndGoesStaysGoneAndSparesOlderOnes() throws IOException {
+        Bytes old = Fixture.bytes("old");
+        Bytes brief = Fixture.bytes("brief");
+        node.write(batch -> batch.putRow(old, old));
+        node.compact();
+        node.write(batch -> batch.deleteRow(old));
+        for (Bytes key : List.of(old, brief)) node.write(batch -> batch.putNewRow(key, key));
+        node.put("filler", "x".repeat(5000));
+        for (Bytes key : List.of(old, brief)) node.write(batch -> batch.deleteRow(key));
+        assertThat(node.store.row(old)).isNull();
+
+        node.compact();
+        node.crash();
+
+        assertThat(Fixture.rows(node.store)).isEmpty();
     }
 
     @Test

@@ -16,6 +16,11 @@ final class Edit {
         batch.putRow(table.row(key), value);
     }
 
+    /** Only for a key that has no row. */
+    void putNew(Table table, Bytes key, Bytes value) {
+        batch.putNewRow(table.row(key), value);
+    }
+
     void delete(Table table, Bytes key) {
         batch.deleteRow(table.row(key));
     }

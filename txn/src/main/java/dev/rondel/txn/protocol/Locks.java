@@ -117,7 +117,7 @@ final class Locks {
         for (Lock held : byAddress.getOrDefault(lock.step().address(), List.of())) {
             if (held.key().equals(lock.key())) return;
         }
-        edit.put(Table.LOCKS, lock.key(), lock.value());
+        edit.putNew(Table.LOCKS, lock.key(), lock.value());
         edit.then(() -> remember(lock));
     }
 
