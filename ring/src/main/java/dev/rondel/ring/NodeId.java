@@ -1,11 +1,11 @@
 package dev.rondel.ring;
 
-import org.jspecify.annotations.Nullable;
 import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.codec.Encoder;
 import java.util.Comparator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A node's name, which also says where its link listens: {@code name@host}, with {@code :port} unless 8099. */
 public record NodeId(String name, String host, int port) implements Comparable<NodeId> {

@@ -138,7 +138,8 @@ public final class MemoryStore implements Store {
                 }
                 case Batch.Remove(int space, Bytes key) -> objects = objects.without(name(space, key));
                 case Batch.PutRow(Bytes key, Bytes value, boolean isNew) -> {
-                    if (isNew && current().rows.get(key) != null) throw new IllegalArgumentException("there is a row at " + key);
+                    if (isNew && current().rows.get(key) != null)
+                        throw new IllegalArgumentException("there is a row at " + key);
                     rows = rows.with(key, value);
                 }
                 case Batch.DeleteRow(Bytes key) -> rows = rows.without(key);

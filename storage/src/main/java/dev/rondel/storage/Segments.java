@@ -1,6 +1,5 @@
 package dev.rondel.storage;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import java.io.Closeable;
@@ -11,6 +10,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import org.jspecify.annotations.Nullable;
 
 /** The log's files, oldest first, and the manifest that lists them. Any thread may use it. */
 final class Segments implements Closeable {

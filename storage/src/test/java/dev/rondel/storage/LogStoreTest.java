@@ -1,6 +1,5 @@
 package dev.rondel.storage;
 
-import java.util.List;
 import static dev.rondel.storage.Fixture.bytes;
 import static dev.rondel.storage.Fixture.rows;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.IntFunction;

@@ -75,10 +75,18 @@ enum Variation {
         };
     }
 
+    /** Whether it times data types and transfers too, as far as its interface has them. */
+    boolean hasAllFeatures() {
+        return switch (this) {
+            case BASE, HTTP, JAVA_CLIENT, BASHO_CLIENT, HOT_KEY, NODE_DOWN -> true;
+            default -> false;
+        };
+    }
+
     /** Whether it runs code, in the nodes or the driver, that the cases before it have not. */
     boolean startsCold() {
         return switch (this) {
-            case HTTP, JAVA_CLIENT, BASHO_CLIENT -> true;
+            case HTTP, JAVA_CLIENT, BASHO_CLIENT, HOT_KEY, NODE_DOWN -> true;
             // It follows the return of the node that was down.
             case VALUE_100KB -> true;
             default -> false;

@@ -6,12 +6,16 @@ import dev.rondel.lab.process.BashoClient;
 import dev.rondel.lab.process.Cluster;
 import dev.rondel.lab.process.NodeProcess;
 import dev.rondel.lab.process.Patience;
+import dev.rondel.tools.bench.DataTypeStore;
+import dev.rondel.tools.bench.DataTypeWorkload;
 import dev.rondel.tools.bench.Limit;
 import dev.rondel.tools.bench.ObjectStore;
 import dev.rondel.tools.bench.ObjectWorkload;
 import dev.rondel.tools.bench.Pace;
 import dev.rondel.tools.bench.RiakBucket;
 import dev.rondel.tools.bench.RiakPool;
+import dev.rondel.tools.bench.TransactionalStore;
+import dev.rondel.tools.bench.TransferWorkload;
 import dev.rondel.tools.bench.Workload;
 import java.io.IOException;
 import java.time.Duration;
@@ -42,6 +46,16 @@ import picocli.CommandLine.Option;
 public final class Wide implements Callable<Integer> {
     private static final String TYPE = "plain";
 
+    /** Data types and accounts take one in this many of the keys. */
+    private static final int SHARE_OF_KEYS = 4;
+
+    private static final int FEWEST_ACCOUNTS = 10;
+
+    /** Opens new buckets through one interface. Each is a {@link DataTypeStore} too. */
+    private interface Buckets {
+        ObjectStore open(String type, String name);
+    }
+
     @Option(names = "--cases", split = ",", paramLabel = "NAME", description = "Which to run. Ratios need base.")
     List<Variation> cases = new ArrayList<>(List.of(Variation.values()));
 
@@ -52,7 +66,7 @@ public final class Wide implements Callable<Integer> {
             names = "--warm-up-limit",
             paramLabel = "SECONDS",
             description = "For a new cluster. A new interface gets a quarter.")
-    int warmUpLimit = 30;
+    int warmUpLimit = 80;
 
     @Option(names = "--keys", description = "Keys that reads and updates are spread over, in the base case.")
     int keys = 20_000;
@@ -67,7 +81,7 @@ public final class Wide implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         common.requireAtLeast("--seconds", seconds, 0.1);
-        common.requireAtLeast("--keys", keys, 1);
+        common.requireAtLeast("--keys", keys, SHARE_OF_KEYS);
         WidePage page = new WidePage(common.page, description());
         for (Variation host : Variation.values()) {
             List<Variation> guests = cases.stream()
@@ -129,16 +143,21 @@ public final class Wide implements Callable<Integer> {
             if (secure == null) cluster.heal();
             if (variation == Variation.NODE_DOWN)
                 cluster.node(variation.nodes()).kill();
-            Function<String, ObjectStore> buckets = connect();
-            Workload inserts = ObjectWorkload.insert(buckets.apply(variation + "-new"), variation.valueSize());
+            Buckets buckets = connect();
+            Workload inserts = ObjectWorkload.insert(buckets.open(TYPE, variation + "-new"), variation.valueSize());
             ObjectWorkload updates = ObjectWorkload.update(
-                    buckets.apply(variation + "-old"), variation.keys(keys), variation.valueSize());
+                    buckets.open(TYPE, variation + "-old"), variation.keys(keys), variation.valueSize());
             Map<Job, Rig.Operation> operations = new EnumMap<>(Job.class);
             if (variation != Variation.HOT_KEY) operations.put(Job.INSERT, inserts::next);
             operations.put(Job.READ, updates::read);
             operations.put(Job.READ_THEN_WRITE, updates::next);
 
             rig.preload(updates, pace);
+            Map<Job, Workload> others = variation.hasAllFeatures() ? otherFeatures(buckets) : Map.of();
+            others.forEach((job, workload) -> {
+                rig.preload(workload, pace);
+                operations.put(job, workload::next);
+            });
             Duration patience =
                     Rig.seconds(onNewCluster ? warmUpLimit : variation.startsCold() ? warmUpLimit / 4.0 : 0);
             rig.warm(
@@ -147,6 +166,7 @@ public final class Wide implements Callable<Integer> {
                     pace,
                     Rig.seconds(seconds / 4),
                     Instant.now().plus(patience));
+            rehearseChore(inserts, updates);
             for (var entry : operations.entrySet()) {
                 CompletableFuture<?> chore = startChore(inserts, updates);
                 Limit limit = chore == null
@@ -158,9 +178,30 @@ public final class Wide implements Callable<Integer> {
                         rig.measure(servers(), entry.getKey().toString(), entry.getValue(), pace, limit));
                 if (chore != null) chore.join();
             }
-            Stream.of(inserts, updates)
+            Stream.concat(Stream.of(inserts, updates), others.values().stream())
                     .flatMap(workload -> rig.check(workload).stream())
                     .forEach(problem -> page.addProblem(variation, problem));
+        }
+
+        private Map<Job, Workload> otherFeatures(Buckets buckets) {
+            int few = variation.keys(keys / SHARE_OF_KEYS);
+            Function<String, DataTypeStore> dataTypes =
+                    type -> (DataTypeStore) buckets.open(type, variation.toString());
+            Map<Job, Workload> workloads = new EnumMap<>(Job.class);
+            workloads.put(Job.COUNTER, DataTypeWorkload.counter(dataTypes.apply("counters"), few));
+            workloads.put(Job.SET, DataTypeWorkload.set(dataTypes.apply("sets"), few));
+            workloads.put(Job.LARGE_MAP, DataTypeWorkload.largeMap(dataTypes.apply("maps"), keys / SHARE_OF_KEYS));
+            if (buckets.open("txn", variation.toString()) instanceof TransactionalStore accounts)
+                workloads.put(Job.TRANSFER, new TransferWorkload(accounts, Math.max(FEWEST_ACCOUNTS, few)));
+            return workloads;
+        }
+
+        /** So that it is not the compiling of the chore's code that is measured. */
+        private void rehearseChore(Workload inserts, Workload updates) throws IOException {
+            CompletableFuture<?> chore = startChore(inserts, updates);
+            if (chore == null) return;
+            rig.run("rehearsal", updates::next, pace, (_, _) -> chore.isDone());
+            chore.join();
         }
 
         /** A measurement ends early if this work does, so that all of it is of a busy cluster. */
@@ -172,26 +213,26 @@ public final class Wide implements Callable<Integer> {
             };
         }
 
-        /** Gives the means to open a new bucket by a name. */
-        private Function<String, ObjectStore> connect() {
+        private Buckets connect() {
             return switch (variation) {
                 case HTTP -> {
                     var nodes = cluster.nodes().stream()
                             .map(NodeProcess::httpEndpoint)
                             .toList();
-                    yield name -> new HttpStore(rig.loop(), nodes, pace.inFlight(), TYPE, name);
+                    HttpPool pool = new HttpPool(rig.loop(), nodes, pace.inFlight());
+                    yield (type, name) -> new HttpStore(pool, type, name);
                 }
                 case JAVA_CLIENT -> {
                     RondelClient client = RondelClient.connect(cluster.node(1).pbEndpoint());
                     disconnect = client::close;
-                    yield name -> new ClientStore(client.bucket(TYPE, name), rig.loop());
+                    yield (type, name) -> new ClientStore(client.bucket(type, name), client.transactions(), rig.loop());
                 }
                 case BASHO_CLIENT -> {
                     var client = BashoClient.connect(cluster);
                     disconnect = () -> {
                         var _ = client.shutdown();
                     };
-                    yield name -> new BashoStore(client, new Namespace(TYPE, name), rig.loop());
+                    yield (type, name) -> new BashoStore(client, new Namespace(type, name), rig.loop());
                 }
                 default -> {
                     var nodes = cluster.nodes().stream()
@@ -201,7 +242,7 @@ public final class Wide implements Callable<Integer> {
                     int connections = Math.max(pace.inFlight(), nodes.size());
                     RiakPool pool = RiakPool.connect(
                             rig.loop(), nodes, connections, Patience.LIMIT, secure == null ? null : secure.root());
-                    yield name -> new RiakBucket(pool, TYPE);
+                    yield (type, _) -> new RiakBucket(pool, type);
                 }
             };
         }
