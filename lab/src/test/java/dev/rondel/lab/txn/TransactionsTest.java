@@ -74,6 +74,21 @@ class TransactionsTest {
     }
 
     @Test
+    void aWriteThatWaitsBehindItsRivalIsRefusedUnsentAndStaysAborted() {
+        long at = cluster.put(a, update("x", 1), update("y", 1));
+        sim.runFor(100);
+        Pending<Receipt> winner = cluster.write(a, at, update("x", 2));
+        sim.await("the winner's lock", () -> !TxnCluster.locksOn(b).isEmpty());
+
+        Receipt loser = cluster.write(b, at, update("y", 3), update("x", 3)).get();
+
+        assertThat(loser.outcome()).isEqualTo(new Outcome.Aborted(Outcome.Cause.STALE, 1, TxnCluster.timeOf(winner)));
+        assertThat(TxnCluster.registersOn(b)).hasSize(2);
+        assertThat(cluster.status(a, loser.id()).get()).isInstanceOf(Outcome.Aborted.class);
+        assertThat(cluster.values(a, "x", "y")).containsExactly("2", "1");
+    }
+
+    @Test
     void laterCommitsLandAboveARead() {
         long ahead = a.loop().wallMicros() + MINUTE_MICROS;
         cluster.read(a, new Moment.At(ahead), "x").get();

@@ -75,6 +75,11 @@ final class Replica {
         return locks;
     }
 
+    /** See {@link Versions#knownTime}. */
+    long knownTime(Bytes address) {
+        return versions.knownTime(address);
+    }
+
     long floor() {
         return floor.time();
     }

@@ -28,6 +28,11 @@ final class Versions {
         return version;
     }
 
+    /** The time of some commit of the key, or 0: the newest that is known without reading the disk. */
+    long knownTime(Bytes address) {
+        return newest.getOrDefault(address, Version.NONE).time();
+    }
+
     /** The newest version at or before the time. */
     Version at(Bytes address, long time) {
         Version version = newest(address);

@@ -20,6 +20,8 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,8 @@ import org.jspecify.annotations.Nullable;
 final class Writing {
     /** Retries beyond these wait a tick, as the lock in the way may be one that only its deadline will free. */
     private static final int PROMPT_RETRIES = 3;
+
+    private static final long RIVAL_PATIENCE_MILLIS = 50;
 
     private final Parts parts;
     private final Clock clock;
@@ -95,7 +99,7 @@ final class Writing {
                 .map(Op::key)
                 .toList();
         if (operands.isEmpty()) {
-            commit(id, request, steps, reply);
+            afterRivals(id, () -> commit(id, request, steps, reply));
             return;
         }
         Consumer<Failure> refuse = failure -> refuse(id, failure, reply);
@@ -143,7 +147,34 @@ final class Writing {
         return worked;
     }
 
+    /**
+     * Lets the writers that hold these keys here finish first. They will most likely make this write stale, and until then
+     * its locks on its other keys would only hold up others.
+     */
+    private void afterRivals(TxnId id, Runnable commit) {
+        Locks locks = parts.replica.locks();
+        Set<TxnId> rivals = locks.writersOf(addresses);
+        rivals.remove(id);
+        if (rivals.isEmpty() || condition == Write.UNCONDITIONAL) {
+            commit.run();
+            return;
+        }
+        AtomicBoolean isWaiting = new AtomicBoolean(true);
+        Runnable goOn = () -> {
+            if (isWaiting.getAndSet(false)) parts.site.loop().execute(commit);
+        };
+        locks.whenReleased(rivals.iterator(), Reply.of(_ -> goOn.run(), _ -> goOn.run()));
+        parts.timers.after(Math.min(RIVAL_PATIENCE_MILLIS, (deadline - parts.nowMillis()) / 2), goOn);
+    }
+
     private void commit(TxnId id, long effects, List<Step> worked, Reply<Receipt> reply) {
+        // An id that was picked here and never sent cannot commit, so its refusal needs no register.
+        for (int op = 0; write.id() == null && op < worked.size(); op++) {
+            long known = parts.replica.knownTime(worked.get(op).address());
+            if (known <= worked.get(op).since()) continue;
+            decided(id, new Decision(new Outcome.Aborted(Outcome.Cause.STALE, op, known), request, 0), reply);
+            return;
+        }
         long after = Math.max(clock.now(), condition == Write.UNCONDITIONAL ? 0 : condition);
         Commit.Plan plan =
                 new Commit.Plan(new Claimant(id, effects, firstTried), request, worked, Group.ofAll(addresses), after);

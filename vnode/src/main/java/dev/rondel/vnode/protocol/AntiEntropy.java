@@ -14,6 +14,7 @@ import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,7 @@ final class AntiEntropy {
     /** From the end of one pass over the ring to the start of the next. */
     private static final long PAUSE_MILLIS = 10_000;
 
+    private static final long PATIENCE_MILLIS = 60_000;
     private static final int LEAVES_PER_REQUEST = 128;
     private static final int REPAIRS_AT_ONCE = 32;
 
@@ -42,6 +44,7 @@ final class AntiEntropy {
     private long damageBeforePass;
     private long damageMended;
     private long nextPassAt;
+    private long lastUnhinderedAt;
     private boolean isBusy;
 
     AntiEntropy(Parts parts) {
@@ -69,8 +72,17 @@ final class AntiEntropy {
         if (whenPassed != null) site.loop().execute(this::tick);
     }
 
+    /** As {@link #tick}, but leaves a node that is being sent what it missed to that, for up to a minute at a time. */
+    void tickUnlessOwed(Predicate<NodeId> isOwed) {
+        Exchange next = exchanges.peek();
+        boolean isRedundant = next != null && !isMending() && (isOwed.test(site.self()) || isOwed.test(next.peer));
+        long now = site.loop().nowMillis();
+        if (!isRedundant) lastUnhinderedAt = now;
+        if (!isRedundant || now - lastUnhinderedAt >= PATIENCE_MILLIS) tick();
+    }
+
     /** At most one exchange a tick, which keeps its share of the loop small. */
-    void tick() {
+    private void tick() {
         if (isBusy) return;
         if (exchanges.isEmpty() && allAnswered) damageMended = damageBeforePass;
         if (exchanges.isEmpty() && whenPassed != null) {

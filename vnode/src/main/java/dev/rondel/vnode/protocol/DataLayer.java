@@ -99,7 +99,8 @@ public final class DataLayer implements Database {
         }
 
         loop.every(BACKGROUND_TICK_MILLIS, new Orphans(site, parts.values())::tick);
-        if (settings.antiEntropy()) loop.every(BACKGROUND_TICK_MILLIS, antiEntropy::tick);
+        if (settings.antiEntropy())
+            loop.every(BACKGROUND_TICK_MILLIS, () -> antiEntropy.tickUnlessOwed(queries::isOwed));
         scrub = new Scrub(parts, antiEntropy);
         loop.every(BACKGROUND_TICK_MILLIS, scrub::tick);
     }

@@ -68,6 +68,11 @@ public final class Queries {
         return calls;
     }
 
+    /** Whether some node has lately said that this one lacks writes, which are on their way. */
+    public boolean isOwed(NodeId node) {
+        return laggards.includes(node);
+    }
+
     Laggards laggards() {
         return laggards;
     }
