@@ -110,7 +110,7 @@ final class Compactor {
     private long allowance(List<Segment> sealed) {
         long live =
                 sealed.stream().mapToLong(segment -> segment.liveBytes.get()).sum();
-        long garbage = Math.min(live / 2, Math.max(live / 5, live * 3 / 5 - 3L * segmentBytes));
+        long garbage = Math.min(live * 3 / 5, Math.max(live / 5, live * 7 / 10 - 3L * segmentBytes));
         return live + Math.max(garbage, segmentBytes);
     }
 
