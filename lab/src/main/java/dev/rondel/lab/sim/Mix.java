@@ -50,6 +50,10 @@ record Mix(
         return new Mix(size, rounds, settings, features, faults, victim, onFiles, syncsByInterval, isStrict);
     }
 
+    boolean mayDisrupt() {
+        return has(faults, Harm.DISRUPTS);
+    }
+
     private static List<Feature> features(Simulation dice) {
         if (dice.chance(0.05)) return List.of(Feature.values());
         Set<Feature> features = EnumSet.of(dice.pick(List.of(Feature.values())));

@@ -19,6 +19,10 @@ import org.jspecify.annotations.Nullable;
 /** One seed's run: a cluster, features and faults of its choosing, then healing and the final checks. */
 final class Scenario implements AutoCloseable {
     private static final long REQUEST_TIMEOUT_MILLIS = 2_000;
+
+    /** Where no request may fail, one must outlast a queue: a node's spanning updates of a value take turns. */
+    private static final long CALM_TIMEOUT_MILLIS = 20_000;
+
     private static final long PATIENCE_MILLIS = 600_000;
     private static final long POLL_MILLIS = 50;
     private static final long SKIP_MILLIS = 20_000;
@@ -146,7 +150,7 @@ final class Scenario implements AutoCloseable {
     <T> void send(Function<SimClient, Pending<T>> request, Consumer<T> onResult) {
         SimNode node = anyNode();
         if (!serves(node)) return;
-        SimClient client = node.client().timeout(REQUEST_TIMEOUT_MILLIS);
+        SimClient client = node.client().timeout(mix.mayDisrupt() ? REQUEST_TIMEOUT_MILLIS : CALM_TIMEOUT_MILLIS);
         if (mix.isStrict()) client.onPrimaries().sloppy(chance(0.5));
         follow(node, request.apply(client))
                 .then(
