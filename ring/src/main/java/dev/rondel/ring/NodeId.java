@@ -5,7 +5,6 @@ import dev.rondel.crdt.codec.Encoder;
 import java.util.Comparator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** A node's name, which also says where its link listens: {@code name@host}, with {@code :port} unless 8099. */
 public record NodeId(String name, String host, int port) implements Comparable<NodeId> {
@@ -36,17 +35,6 @@ public record NodeId(String name, String host, int port) implements Comparable<N
     @Override
     public int compareTo(NodeId other) {
         return ORDER.compare(this, other);
-    }
-
-    /** Written out, as every message compares and hashes node ids several times. */
-    @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof NodeId that && port == that.port && name.equals(that.name) && host.equals(that.host);
-    }
-
-    @Override
-    public int hashCode() {
-        return (name.hashCode() * 31 + host.hashCode()) * 31 + port;
     }
 
     @Override

@@ -4,7 +4,10 @@ import dev.rondel.crdt.codec.Bytes;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -32,7 +35,7 @@ final class Log {
     private final int segmentBytes;
     private final Executor loop;
     private final Deque<RecordWriter.Pending> backlog = new ArrayDeque<>();
-    private final UnsyncedValues backlogValues = new UnsyncedValues();
+    private final Map<Long, Bytes> backlogValues = new LinkedHashMap<>();
     private final Deque<Waiter> waiters = new ArrayDeque<>();
     private final Deque<Waiter> syncWaiters = new ArrayDeque<>();
     private final AtomicBoolean settleDue = new AtomicBoolean();
@@ -114,7 +117,7 @@ final class Log {
             int bytes = (int) LogFormat.Entry.of(change).bytes();
             if (change instanceof Batch.Put put) {
                 directory.put(put.space(), put.key(), new Location(address, bytes, put.hash(), put.ownsRows()));
-                backlogValues.add(address, put.value());
+                backlogValues.put(address, put.value());
             } else if (change instanceof Batch.Remove remove) {
                 directory.remove(remove.space(), remove.key());
             }
@@ -226,7 +229,8 @@ final class Log {
         while (!backlog.isEmpty() && backlog.getFirst().end() <= durable) {
             backlogBytes -= backlog.removeFirst().bytes();
         }
-        backlogValues.dropBefore(durable);
+        Iterator<Long> addresses = backlogValues.keySet().iterator();
+        while (addresses.hasNext() && addresses.next() < durable) addresses.remove();
         answer(waiters, durable, failed);
         answer(syncWaiters, writer.synced(), failed);
     }

@@ -10,13 +10,11 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
-import org.jspecify.annotations.Nullable;
 
 /** The log's files, oldest first, and the manifest that lists them. Any thread may use it. */
 final class Segments implements Closeable {
     private final Layout layout;
     private final NavigableMap<Integer, Segment> byId = new ConcurrentSkipListMap<>();
-    private volatile @Nullable Segment newest;
     private long rowsFloor;
 
     Segments(Layout layout) {
@@ -26,13 +24,11 @@ final class Segments implements Closeable {
     Segment add(int id) {
         Segment segment = new Segment(id, layout.segment(id));
         byId.put(id, segment);
-        newest = segment;
         return segment;
     }
 
     Segment get(int id) {
-        Segment last = newest;
-        return last != null && last.id == id ? last : requireNonNull(byId.get(id));
+        return requireNonNull(byId.get(id));
     }
 
     boolean contain(Location location) {
