@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rondel.crdt.RefusedException;
 import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.ring.NodeId;
 import dev.rondel.storage.Batch;
 import dev.rondel.vnode.Reply;
 import dev.rondel.vnode.local.Hints;
@@ -20,8 +21,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Merges a backup's copies into this node's values, and leaves hints that take them to the other replicas. Merging is
- * idempotent, so a restore that was cut short can simply run again.
+ * Merges a backup's copies into this node's values. A small object is sent to each of its primaries; anything else to
+ * the first, which leaves hints for the others. Merging is idempotent, so a restore that was cut short can run again.
  */
 final class Loader {
     private final Site site;
@@ -39,7 +40,22 @@ final class Loader {
         hints = data.hints();
     }
 
-    ValueId idOf(Piece piece) {
+    /** The nodes that are to {@link #load} the piece. */
+    List<NodeId> loadersOf(Piece piece) {
+        ValueId id = idOf(piece);
+        List<NodeId> primaries = site.primaries(id);
+        return goesToEveryPrimary(id, piece) ? primaries : primaries.subList(0, 1);
+    }
+
+    /**
+     * That saves a hint and two round trips for each replica. A data type may need a merge by steps, which anti-entropy
+     * would cut short if another replica finished first; and a large object would be in memory once for each primary.
+     */
+    private static boolean goesToEveryPrimary(ValueId id, Piece piece) {
+        return id.props().dataType() == null && piece.copy().summary().tally().bytes() <= Page.BYTES;
+    }
+
+    private ValueId idOf(Piece piece) {
         ValueId id = site.idOf(piece.key());
         if (id == null) throw new RefusedException("a value's bucket type is not active");
         return id;
@@ -47,7 +63,7 @@ final class Loader {
 
     /** Takes the place of any load that is under way, whose restore must have given up. */
     void load(List<Piece> pieces, Reply<Bytes> reply) {
-        if (!pieces.isEmpty() && pieces.get(0).isFirst()) abandon();
+        if (!pieces.isEmpty() && pieces.getFirst().isFirst()) abandon();
         loads++;
         goOn(new ArrayDeque<>(pieces), reply);
     }
@@ -82,7 +98,7 @@ final class Loader {
             LocalValue value = values.open(id);
             if (piece.isLast() && value.isEmbedded()) {
                 values.merge(value, piece.copy());
-                owe(id);
+                if (!goesToEveryPrimary(id, piece) || isMoving(id)) owe(id);
                 return;
             }
             staging = values.stage(id, piece.copy().context());
@@ -91,6 +107,11 @@ final class Loader {
         if (staging == null || !stagedKey.equals(piece.key()))
             throw new RefusedException("it has lost the start of a large value");
         staging.offer(piece.rows(), piece.isLast());
+    }
+
+    /** If so, the node that routed the piece may not have known all who need it. */
+    private boolean isMoving(ValueId id) {
+        return !site.nextPrimaries(id).isEmpty() || !site.isKeeper(id);
     }
 
     private void owe(ValueId id) {

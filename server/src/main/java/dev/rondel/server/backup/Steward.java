@@ -172,8 +172,8 @@ public final class Steward {
     private void route(List<Bytes> pieces, Reply<Bytes> reply) {
         Map<NodeId, List<Bytes>> shares = new TreeMap<>();
         for (Bytes piece : pieces) {
-            NodeId first = site.primaries(loader.idOf(Piece.decode(piece))).get(0);
-            shares.computeIfAbsent(first, _ -> new ArrayList<>()).add(piece);
+            for (NodeId node : loader.loadersOf(Piece.decode(piece)))
+                shares.computeIfAbsent(node, _ -> new ArrayList<>()).add(piece);
         }
         Gather.<Map.Entry<NodeId, List<Bytes>>, Bytes>all(
                 shares.entrySet(),
