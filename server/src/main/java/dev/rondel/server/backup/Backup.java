@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Decoder;
-import dev.rondel.crdt.codec.Encoder;
 import dev.rondel.ring.NodeId;
 import dev.rondel.vnode.Failure;
 import dev.rondel.vnode.protocol.Sessions;
@@ -28,8 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Takes a backup: every distinct copy of every value that the members hold. Merging them is left to the restore, so a
- * write is in the backup if any member that was read had it. One partition's index is in memory at a time,
- * and the keys of the hashed values, which are copied last and one by one.
+ * write is in the backup if any member that was read had it. It keeps in memory the {@link Index} of one partition at a
+ * time, and the keys of the hashed values, which are copied last and one by one.
  */
 public final class Backup {
     private static final int KEYS_PER_READ = 256;
@@ -46,8 +45,7 @@ public final class Backup {
     private final Consumer<String> progress;
     private final Survey survey;
     private final Map<NodeId, String> unread = new TreeMap<>();
-    private final Map<Entry.Name, Extent> earlier = new HashMap<>();
-    private final NavigableMap<Entry.Name, Extent> index = new TreeMap<>();
+    private final Index index;
     private final Set<Bytes> hashed = new TreeSet<>();
     private final long id = ThreadLocalRandom.current().nextLong();
     private long values;
@@ -58,6 +56,7 @@ public final class Backup {
         this.shelf = shelf;
         this.writer = writer;
         this.progress = progress;
+        index = new Index(shelf, writer);
         survey = remote.survey(null);
     }
 
@@ -76,18 +75,18 @@ public final class Backup {
         Manifest previous = previous();
 
         Bytes seal = remote.ask(null, Step.Op.SEAL).rest();
-        if (previous != null) recall(previous.versions());
+        if (previous != null) index.recall(previous.versions());
         copyVersions(new Decoder(seal).varint());
-        Extent versions = writeIndex();
+        Extent versions = index.write();
 
         List<Extent> partitions = new ArrayList<>();
         for (int part = 0; part <= survey.ringSize(); part++) {
             if (previous != null && previous.partitions().size() == survey.ringSize() + 1)
-                recall(previous.partitions().get(part));
+                index.recall(previous.partitions().get(part));
             if (part < survey.ringSize()) copyPartition(part);
             else for (Bytes key : hashed) copyHashed(key);
-            values += index.keySet().stream().map(Entry.Name::key).distinct().count();
-            partitions.add(writeIndex());
+            values += index.keyCount();
+            partitions.add(index.write());
         }
         writer.finish(new Manifest(began, newestSchema(), seal, versions, partitions));
         return new Report(writer.number(), values, writer.bytes(), List.copyOf(unread.values()));
@@ -108,42 +107,6 @@ public final class Backup {
             progress.accept(damage.getMessage() + "; copying everything again");
             return null;
         }
-    }
-
-    private void recall(Extent earlierIndex) {
-        try {
-            shelf.entries(earlierIndex, entry -> earlier.put(entry.name(), entry.extent()));
-        } catch (IOException damage) {
-            earlier.clear();
-        }
-    }
-
-    /** Whether this backup has the copy, or can refer to one that is intact. */
-    private boolean holds(Entry.Name name) {
-        if (index.containsKey(name)) return true;
-        Extent extent = earlier.remove(name);
-        if (extent == null) return false;
-        try {
-            shelf.check(extent);
-        } catch (IOException damage) {
-            return false;
-        }
-        index.put(name, extent);
-        return true;
-    }
-
-    private Extent writeIndex() throws IOException {
-        Encoder frame = new Encoder();
-        for (Map.Entry<Entry.Name, Extent> line : index.entrySet()) {
-            new Entry(line.getKey(), line.getValue()).encode(frame);
-            if (frame.size() < Page.BYTES) continue;
-            writer.append(frame.toBytes());
-            frame = new Encoder();
-        }
-        writer.append(frame.toBytes());
-        index.clear();
-        earlier.clear();
-        return writer.cut();
     }
 
     /** Reads it again if the ring changed meanwhile, as copies may then have moved against the order of reading. */
@@ -182,7 +145,7 @@ public final class Backup {
     }
 
     private List<Bytes> keysLacking(List<Entry.Name> copies) {
-        return copies.stream().filter(name -> !holds(name)).map(Entry.Name::key).toList();
+        return copies.stream().filter(name -> !index.holds(name)).map(Entry.Name::key).toList();
     }
 
     /** Starts again if a member is lost, as the others' copies may need some of that one's to be whole. */
@@ -245,7 +208,7 @@ public final class Backup {
             for (NodeId other : waiting) {
                 try {
                     remote.ask(other, Step.Op.RENEW_STILL, backup);
-                } catch (Remote.Refusal refusal) {
+                } catch (Remote.Refusal _) {
                     // Reading its copies will fail too, if it has lost them.
                 }
             }
@@ -257,9 +220,9 @@ public final class Backup {
         Piece piece = Piece.decode(encoded);
         Entry.Name name =
                 new Entry.Name(piece.key().compact(), piece.copy().summary().hash());
-        if (name.hash() == 0 || index.containsKey(name)) return piece.isLast();
+        if (name.hash() == 0 || index.lists(name)) return piece.isLast();
         writer.append(encoded);
-        if (piece.isLast()) index.put(name, writer.cut());
+        if (piece.isLast()) index.add(name, writer.cut());
         return piece.isLast();
     }
 
@@ -301,9 +264,9 @@ public final class Backup {
         Bytes frame = Step.listOf(records);
         records.clear();
         Entry.Name name = new Entry.Name(digest(frame), 0);
-        if (holds(name)) return;
+        if (index.holds(name)) return;
         writer.append(frame);
-        index.put(name, writer.cut());
+        index.add(name, writer.cut());
     }
 
     private static Bytes digest(Bytes frame) {

@@ -127,21 +127,19 @@ public final class Steward {
 
     private void freezeAll(List<NodeId> members, Step freeze, Reply<Bytes> reply) {
         long deadline = site.loop().nowMillis() + TIMEOUT_MILLIS / 2;
+        Consumer<Map<NodeId, Bytes>> inOrder = answers ->
+                reply.ok(Step.listOf(members.stream().map(answers::get).toList()));
         Gather.<NodeId, Bytes>all(
                 members,
-                (node, answer) -> calls.call(
-                        node,
-                        0,
-                        freeze,
-                        deadline,
-                        Reply.of(
-                                outline -> answer.ok(
-                                        Step.encoded(out -> out.bool(true).raw(outline))),
-                                failure -> answer.ok(Step.encoded(out -> failure.encode(out.bool(false)))))),
-                Reply.of(
-                        answers -> reply.ok(
-                                Step.listOf(members.stream().map(answers::get).toList())),
-                        reply::failed));
+                (node, answer) -> calls.call(node, 0, freeze, deadline, encodingFailure(answer)),
+                Reply.of(inOrder, reply::failed));
+    }
+
+    /** Makes a failure an answer too, so that one member's does not hide what the others answered. */
+    private static Reply<Bytes> encodingFailure(Reply<Bytes> answer) {
+        return Reply.of(
+                result -> answer.ok(Step.encoded(out -> out.bool(true).raw(result))),
+                failure -> answer.ok(Step.encoded(out -> failure.encode(out.bool(false)))));
     }
 
     private int partition(Decoder in) {
