@@ -1,9 +1,7 @@
 package dev.rondel.server.pb;
 
 import com.google.protobuf.ByteString;
-import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.pb.AdminReq;
-import dev.rondel.pb.AdminResp;
 import dev.rondel.pb.DtQueryReq;
 import dev.rondel.pb.DtUpdateReq;
 import dev.rondel.pb.MessageCode;
@@ -30,26 +28,21 @@ import dev.rondel.pb.TxnScanReq;
 import dev.rondel.pb.TxnStatusReq;
 import dev.rondel.pb.TxnWriteReq;
 import dev.rondel.server.admin.Admin;
-import dev.rondel.server.admin.AdminCommand;
 import dev.rondel.server.security.Need;
-import dev.rondel.server.security.Permission;
 import dev.rondel.server.service.Errors;
 import dev.rondel.server.service.RequestException;
 import dev.rondel.server.service.Service;
 import dev.rondel.server.service.Unsupported;
 import dev.rondel.server.service.shell.Answer;
 import dev.rondel.server.service.shell.Work;
-import dev.rondel.vnode.Reply;
 import java.io.IOException;
-import java.util.concurrent.CompletableFuture;
 
 /** Finds the work for each message code, and serves the calls that concern the connection or the node. */
 final class Dispatcher {
     private static final int MAX_CLIENT_ID_BYTES = 1024;
-    private static final int MAX_COMMAND_BYTES = 1 << 20;
 
     private final Service service;
-    private final Admin admin;
+    private final AdminCalls admin;
     private final ObjectCalls objects;
     private final DataTypeCalls dataTypes;
     private final QueryCalls queries;
@@ -59,7 +52,7 @@ final class Dispatcher {
 
     Dispatcher(Service service, Admin admin) {
         this.service = service;
-        this.admin = admin;
+        this.admin = new AdminCalls(admin);
         this.objects = new ObjectCalls(service);
         this.dataTypes = new DataTypeCalls(service);
         this.queries = new QueryCalls(service);
@@ -109,7 +102,7 @@ final class Dispatcher {
             case GET_CLIENT_ID_REQ -> Work.local(Need.LOGIN, this::clientId);
             case SET_CLIENT_ID_REQ ->
                 setClientId(body.as(RpbSetClientIdReq.parser(), RpbSetClientIdReq::getDescriptor));
-            case ADMIN_REQ -> admin(body.as(AdminReq.parser(), AdminReq::getDescriptor));
+            case ADMIN_REQ -> admin.run(body.as(AdminReq.parser(), AdminReq::getDescriptor));
             default -> throw refusalOf(number);
         };
     }
@@ -144,40 +137,6 @@ final class Dispatcher {
             // A copy, so that the connection does not keep the whole frame.
             clientId = ByteString.copyFrom(request.getClientId().asReadOnlyByteBuffer());
             return PbAnswer.empty(MessageCode.SET_CLIENT_ID_RESP);
-        });
-    }
-
-    private CompletableFuture<Answer> step(ByteString step) {
-        CompletableFuture<AdminResp.Builder> answer = new CompletableFuture<>();
-        admin.step(
-                Bytes.wrap(step.toByteArray()),
-                Reply.of(
-                        result -> answer.complete(
-                                AdminResp.newBuilder().setOk(true).setStep(ByteString.copyFrom(result.asBuffer()))),
-                        failure -> answer.complete(AdminResp.newBuilder()
-                                .setText(
-                                        failure.message().isEmpty()
-                                                ? "a member is overloaded or did not answer"
-                                                : failure.message()))));
-        return answer.thenApply(built -> PbAnswer.of(MessageCode.ADMIN_RESP, built.build()));
-    }
-
-    private Work admin(AdminReq request) {
-        if (request.hasStep()) return Work.changingMetadata(Need.of(Permission.BACKUP), () -> step(request.getStep()));
-        if (request.getSerializedSize() > MAX_COMMAND_BYTES)
-            throw RequestException.invalid("an admin command may take at most %d bytes".formatted(MAX_COMMAND_BYTES));
-        return Work.changingMetadata(AdminCommand.needOf(request.getWordsList()), () -> {
-            CompletableFuture<Answer> answer = new CompletableFuture<>();
-            admin.run(
-                    request.getWordsList(),
-                    result -> answer.complete(PbAnswer.of(
-                            MessageCode.ADMIN_RESP,
-                            AdminResp.newBuilder()
-                                    .setOk(result.ok())
-                                    .setText(result.text())
-                                    .setJson(result.json())
-                                    .build())));
-            return answer;
         });
     }
 }
