@@ -7,11 +7,10 @@ import dev.rondel.txn.Dataset;
 import dev.rondel.txn.Moment;
 import dev.rondel.txn.Transactions;
 import dev.rondel.vnode.Reply;
-import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -43,7 +42,7 @@ final class DatasetCommands {
 
     Admin.Action delete(String name) {
         return done ->
-                transactions.get().deleteDataset(name, reply(done, deleted -> Result.message(name + " deleted")));
+                transactions.get().deleteDataset(name, reply(done, _ -> Result.message(name + " deleted")));
     }
 
     Result list() {
@@ -76,7 +75,7 @@ final class DatasetCommands {
     }
 
     private static String line(Dataset dataset) {
-        Instant instant = Instant.EPOCH.plus(Duration.ofNanos(TimeUnit.MICROSECONDS.toNanos(dataset.time())));
+        Instant instant = Instant.EPOCH.plus(dataset.time(), ChronoUnit.MICROS);
         String buckets = dataset.buckets().stream()
                 .map(bucket -> bucket.type() + "/" + bucket.name())
                 .collect(Collectors.joining(","));

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the admin commands show of the members and the ring. Shares are counted at the default type's n_val. */
@@ -165,17 +166,15 @@ final class RingReports {
 
     /** The unreachable members that no operator has marked down. */
     private List<NodeId> missed() {
-        return state().members().stream()
-                .map(Member::node)
-                .filter(node -> !cluster.isReachable(node) && !state().isDown(node))
-                .toList();
+        return unreachableNodes().filter(node -> !state().isDown(node)).toList();
     }
 
     private List<String> unreachable() {
-        return names(state().members().stream()
-                .map(Member::node)
-                .filter(node -> !cluster.isReachable(node))
-                .toList());
+        return names(unreachableNodes().toList());
+    }
+
+    private Stream<NodeId> unreachableNodes() {
+        return state().members().stream().map(Member::node).filter(node -> !cluster.isReachable(node));
     }
 
     private long count(Member.Status status) {

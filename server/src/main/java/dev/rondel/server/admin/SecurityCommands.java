@@ -41,10 +41,9 @@ final class SecurityCommands {
             throw new IllegalArgumentException(
                     "this node listens beyond loopback; to run it without security, start it with --insecure");
         }
-        Action change = Admin.change(
-                reply -> security.edit(policy -> policy.setEnabled(enabled), reply), enabled ? "Enabled" : "Disabled");
         if (enabled) requireCertificates();
-        return change;
+        return Admin.change(
+                reply -> security.edit(policy -> policy.setEnabled(enabled), reply), enabled ? "Enabled" : "Disabled");
     }
 
     Action ciphers(List<String> args) {

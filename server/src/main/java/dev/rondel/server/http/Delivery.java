@@ -27,4 +27,9 @@ record Delivery(HttpVersion version, boolean headOnly, boolean keepAlive) {
     Progress ending() {
         return keepAlive ? Progress.DONE : Progress.FINAL;
     }
+
+    /** Without chunks, only the end of the connection can mark the end of a body of unknown length. */
+    Progress endingOfStream() {
+        return allowsChunks() ? ending() : Progress.FINAL;
+    }
 }

@@ -18,29 +18,15 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 
 /** {@code /health}, {@code /ready}, {@code /metrics} and {@code /console}. None is shed, as a busy node needs them most. */
 final class MonitorResource {
     static final String PAGE = "index.html";
 
-    private static final String SCRIPT = "text/javascript";
-    private static final Map<String, String> FILES = Map.of(
-            PAGE,
-            "text/html",
-            "console.css",
-            "text/css",
-            "icon.svg",
-            "image/svg+xml",
-            "console.js",
-            SCRIPT,
-            "dom.js",
-            SCRIPT,
-            "key.js",
-            SCRIPT,
-            "plot.js",
-            SCRIPT,
-            "ring.js",
-            SCRIPT);
+    private static final Set<String> FILES =
+            Set.of(PAGE, "console.css", "icon.svg", "console.js", "dom.js", "key.js", "plot.js", "ring.js");
+
     /** Only the node's own files run, they talk only to the node, and no string can be made into markup. */
     private static final String POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
             + "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
@@ -54,7 +40,7 @@ final class MonitorResource {
     }
 
     static boolean isFile(String name) {
-        return FILES.containsKey(name);
+        return FILES.contains(name);
     }
 
     Work health(Incoming request) {
@@ -86,7 +72,7 @@ final class MonitorResource {
         return Work.local(
                 Need.of(Permission.CONSOLE),
                 () -> fresh(request, HttpResponseStatus.OK)
-                        .header("Content-Type", FILES.get(name) + "; charset=utf-8")
+                        .header("Content-Type", typeOf(name) + "; charset=utf-8")
                         .header("Content-Security-Policy", POLICY)
                         .append(loaded.computeIfAbsent(name, MonitorResource::load)));
     }
@@ -118,6 +104,15 @@ final class MonitorResource {
 
     private static Response fresh(Incoming request, HttpResponseStatus status) {
         return request.respond(status).header("Cache-Control", "no-store");
+    }
+
+    private static String typeOf(String file) {
+        return switch (file.substring(file.lastIndexOf('.'))) {
+            case ".html" -> "text/html";
+            case ".css" -> "text/css";
+            case ".svg" -> "image/svg+xml";
+            default -> "text/javascript";
+        };
     }
 
     private static Bytes load(String name) {

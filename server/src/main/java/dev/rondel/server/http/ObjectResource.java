@@ -28,6 +28,7 @@ final class ObjectResource {
     private static final int MAX_DATE_CHARS = 64;
 
     private static final String VCLOCK = "X-Riak-Vclock";
+    private static final String IF_VCLOCK = "X-Riak-If-Not-Modified";
     /** A read of the past never changes. */
     private static final String FOR_EVER = "max-age=31536000, immutable";
 
@@ -71,7 +72,7 @@ final class ObjectResource {
         ObjectService.Put put = new ObjectService.Put(
                 ObjectHeaders.read(request),
                 vclock(request, VCLOCK),
-                conditions(request, vclock(request, "X-Riak-If-Not-Modified")),
+                conditions(request, vclock(request, IF_VCLOCK)),
                 request.isOn("asis"),
                 request.isOn("returnbody"));
         return Work.writing(
@@ -95,7 +96,7 @@ final class ObjectResource {
     Work delete(Incoming request, Key key) {
         Options options = request.options();
         Bytes vclock = vclock(request, VCLOCK);
-        Conditions conditions = conditions(request, vclock(request, "X-Riak-If-Not-Modified"));
+        Conditions conditions = conditions(request, vclock(request, IF_VCLOCK));
         return Work.deleting(
                 key,
                 () -> service.objects()
@@ -124,7 +125,7 @@ final class ObjectResource {
                 .toList();
     }
 
-    /** A version's time, or the start of a date's second. HTTP has a date that cannot be read ignored. */
+    /** A version's time, or the start of a date's second. As HTTP demands, an unreadable date is ignored. */
     private static @Nullable Long micros(Incoming request, String header) {
         String text = request.header(header);
         if (text != null && text.matches("\"?\\d+\"?")) return Incoming.time(header, text.replace("\"", ""));

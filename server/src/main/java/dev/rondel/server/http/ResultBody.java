@@ -38,7 +38,7 @@ final class ResultBody implements Relay.Format<Hit> {
     @Override
     public List<Answer> answersTo(Feed.Part<Hit> part) {
         Bytes text = style.write(part, !isBegun);
-        if (isBegun) return List.of(new Chunk(null, text, part.isLast() ? ending() : null));
+        if (isBegun) return List.of(new Chunk(null, text, part.isLast() ? delivery.endingOfStream() : null));
         Response response = new Response(delivery, HttpResponseStatus.OK).header("Content-Type", style.contentType());
         if (part.isLast()) return List.of(response.append(text));
         isBegun = true;
@@ -49,11 +49,7 @@ final class ResultBody implements Relay.Format<Hit> {
     public Answer answerTo(RequestException failure) {
         if (!isBegun) return Response.failure(delivery, failure);
         Bytes text = style.failure(failure);
-        return text == null ? new Chunk(null, null, Answer.Progress.FINAL) : new Chunk(null, text, ending());
-    }
-
-    private Answer.Progress ending() {
-        return delivery.allowsChunks() ? delivery.ending() : Answer.Progress.FINAL;
+        return new Chunk(null, text, text == null ? Answer.Progress.FINAL : delivery.endingOfStream());
     }
 
     /**

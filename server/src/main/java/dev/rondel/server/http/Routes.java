@@ -53,11 +53,11 @@ final class Routes {
         if (path.isEmpty()) return only("GET", request, node::resources);
         List<String> rest = from(path, 1);
         return switch (path.get(0)) {
-            case "ping" -> rest.isEmpty() ? only("GET", request, node::ping) : unknown(request);
-            case "stats" -> rest.isEmpty() ? only("GET", request, node::stats) : unknown(request);
-            case "health" -> rest.isEmpty() ? only("GET", request, monitor::health) : unknown(request);
-            case "ready" -> rest.isEmpty() ? only("GET", request, monitor::ready) : unknown(request);
-            case "metrics" -> rest.isEmpty() ? only("GET", request, monitor::metrics) : unknown(request);
+            case "ping" -> leaf(request, rest, node::ping);
+            case "stats" -> leaf(request, rest, node::stats);
+            case "health" -> leaf(request, rest, monitor::health);
+            case "ready" -> leaf(request, rest, monitor::ready);
+            case "metrics" -> leaf(request, rest, monitor::metrics);
             case "console" -> only("GET", request, _ -> console(request, String.join("/", rest)));
             case "types" -> types(request, rest);
             case "buckets" -> buckets(request, UrlStyle.BUCKETS, BucketId.DEFAULT_TYPE, rest);
@@ -109,8 +109,7 @@ final class Routes {
             case "datatypes" -> dataTypes(request, bucket, rest);
             case "counters" ->
                 style == UrlStyle.BUCKETS && rest.size() == 1 ? counter(request, key(bucket, rest)) : unknown(request);
-            case "scan" ->
-                rest.isEmpty() ? only("GET", request, _ -> transactions.scan(request, bucket)) : unknown(request);
+            case "scan" -> leaf(request, rest, _ -> transactions.scan(request, bucket));
             case "props" -> rest.isEmpty() ? bucketProps(request, bucket, "") : unknown(request);
             case "index" -> only("GET", request, _ -> queries.index(request, bucket, rest));
             default -> unknown(request);
@@ -192,6 +191,11 @@ final class Routes {
 
     private static List<String> from(List<String> path, int start) {
         return path.subList(start, path.size());
+    }
+
+    /** A resource that can only be read, and has no paths below it. */
+    private static Work leaf(Incoming request, List<String> below, Function<Incoming, Work> resource) {
+        return below.isEmpty() ? only("GET", request, resource) : unknown(request);
     }
 
     private static Work only(String method, Incoming request, Function<Incoming, Work> resource) {

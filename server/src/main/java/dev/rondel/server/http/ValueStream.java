@@ -41,8 +41,7 @@ final class ValueStream implements Answer {
             value.abandon();
             return response.withoutLength();
         }
-        return new ValueStream(
-                value, json, response.headOfStream(), delivery.allowsChunks() ? delivery.ending() : Progress.FINAL);
+        return new ValueStream(value, json, response.headOfStream(), delivery.endingOfStream());
     }
 
     @Override
