@@ -91,15 +91,15 @@ final class RosterFile implements AutoCloseable {
     Roster read() throws IOException {
         try {
             List<String> lines = Files.readAllLines(file);
-            Matcher format = ANY_HEADING.matcher(lines.isEmpty() ? "" : lines.get(0));
+            Matcher format = ANY_HEADING.matcher(lines.isEmpty() ? "" : lines.getFirst());
             if (format.lookingAt() && !format.group(1).equals(FORMAT)) {
                 throw new IOException("%s has format version %s, but this release reads only version %s"
                         .formatted(file, format.group(1), FORMAT));
             }
-            if (lines.isEmpty() || !lines.get(0).startsWith(HEADING))
+            if (lines.isEmpty() || !lines.getFirst().startsWith(HEADING))
                 throw new IllegalArgumentException("it does not start with '" + HEADING + "'");
             return new Roster(
-                    Long.parseUnsignedLong(lines.get(0).substring(HEADING.length()), 16),
+                    Long.parseUnsignedLong(lines.getFirst().substring(HEADING.length()), 16),
                     lines.stream().skip(1).map(NodeId::parse).toList());
         } catch (IllegalArgumentException | CharacterCodingException garbled) {
             throw new IOException(

@@ -22,7 +22,7 @@ public record Maintenance(Steward steward, LogStore store, Executor loop) {
     void compact(Consumer<Result> done) {
         var _ = store.compactNow()
                 .whenCompleteAsync(
-                        (compacted, failure) -> done.accept(
+                        (_, failure) -> done.accept(
                                 failure == null
                                         ? Result.message("Compaction is complete")
                                         : Result.error("compaction failed: " + failure.getMessage())),

@@ -50,7 +50,7 @@ final class Exports {
     boolean holdsData() {
         boolean[] found = {false};
         for (int partition = 0; partition < site.cluster().state().ring().size() && !found[0]; partition++)
-            site.store().forEachObject(partition, (key, hash) -> found[0] = true);
+            site.store().forEachObject(partition, (_, _) -> found[0] = true);
         try (Cursor versions = site.store().scan(VERSION_ROWS, VERSION_ROWS.prefixEnd(), false)) {
             return found[0] || versions.next();
         }

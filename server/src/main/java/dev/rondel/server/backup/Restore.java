@@ -128,7 +128,7 @@ public final class Restore {
             List<NodeId> late = new ArrayList<>();
             for (NodeId node : members) if (!isDone.test(remote.survey(node))) late.add(node);
             if (late.isEmpty()) return;
-            progress.accept("waiting for %s to %s".formatted(late.get(0), what));
+            progress.accept("waiting for %s to %s".formatted(late.getFirst(), what));
             Remote.pause();
         }
     }

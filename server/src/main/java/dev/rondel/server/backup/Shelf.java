@@ -83,7 +83,7 @@ final class Shelf implements Closeable {
         List<Bytes> frames = new ArrayList<>();
         read(new Extent(number, file.readLong(), end, file.readLong()), frames::add);
         if (frames.size() != 1) throw damaged(number, end);
-        return decode(number, new Decoder(frames.get(0)), Manifest::decode);
+        return decode(number, new Decoder(frames.getFirst()), Manifest::decode);
     }
 
     void entries(Extent index, Visitor<Entry> visitor) throws IOException {
@@ -102,7 +102,7 @@ final class Shelf implements Closeable {
     }
 
     void check(Extent extent) throws IOException {
-        read(extent, frame -> {});
+        read(extent, _ -> {});
     }
 
     void read(Extent extent, Visitor<Bytes> visitor) throws IOException {

@@ -25,10 +25,11 @@ record Step(Op op, Bytes body) implements Question<Steward, Bytes> {
         /** Answers the members in the order in which to read a partition from them. */
         ORDER,
         SEAL,
-        /** The next three answer a {@link Page}: of a partition's keys, of values, of transactional records. */
+        /** This and the next two answer a {@link Page}: of a partition's keys, of values, of transactional records. */
         LIST,
         READ,
         VERSIONS,
+        /** Answers the next {@link Page} of a session. */
         MORE,
         HOLDS_DATA,
         /** Enters or, given nothing, removes the name of the backup that is being restored. */
@@ -41,7 +42,7 @@ record Step(Op op, Bytes body) implements Question<Steward, Bytes> {
         LOAD_VERSIONS,
         REPAIR,
         REPAIR_STATUS,
-        /** Has the members {@link #FREEZE} at once, and answers for each whether it did, with its answer or its cause. */
+        /** Has the members {@link #FREEZE} at once, and answers with the outline or the failure of each. */
         FREEZE_ALL,
         /** Answers an {@link Outline}. */
         FREEZE,

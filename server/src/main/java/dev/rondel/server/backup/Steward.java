@@ -47,7 +47,7 @@ public final class Steward {
         this.data = data;
         this.transactions = transactions;
         site = data.site();
-        calls = new Calls<>(site, CHANNEL, Step::decode, partition -> this);
+        calls = new Calls<>(site, CHANNEL, Step::decode, _ -> this);
         exports = new Exports(site, data.values());
         loader = new Loader(data);
     }
@@ -110,7 +110,7 @@ public final class Steward {
             case HOLDS_DATA -> reply.ok(Step.encoded(out -> out.bool(exports.holdsData())));
             case MARK -> {
                 Bytes name = in.optionalBytes();
-                cluster.setEntry(Survey.RESTORE_ENTRY, state -> name, changed);
+                cluster.setEntry(Survey.RESTORE_ENTRY, _ -> name, changed);
             }
             case DECLARE -> Schema.declare(cluster, restoring(in), changed);
             case UNSEAL -> transactions.beginRestore(restoring(in).varint(), in.list(Dataset::decode), done);
@@ -176,7 +176,7 @@ public final class Steward {
         Gather.<Map.Entry<NodeId, List<Bytes>>, Bytes>all(
                 shares.entrySet(),
                 (share, loaded) -> call(share.getKey(), new Step(Step.Op.LOAD, Step.listOf(share.getValue())), loaded),
-                Reply.of(loaded -> reply.ok(Bytes.EMPTY), reply::failed));
+                Reply.of(_ -> reply.ok(Bytes.EMPTY), reply::failed));
     }
 
     static void guarded(Reply<Bytes> reply, Runnable work) {

@@ -91,9 +91,11 @@ final class HttpHandler extends ClientHandler {
     }
 
     private void refuse(Throwable cause) {
-        HttpResponseStatus status = HttpResponseStatus.BAD_REQUEST;
-        if (cause instanceof TooLongHttpLineException) status = HttpResponseStatus.REQUEST_URI_TOO_LONG;
-        if (cause instanceof TooLongHttpHeaderException) status = HttpResponseStatus.REQUEST_HEADER_FIELDS_TOO_LARGE;
+        HttpResponseStatus status = switch (cause) {
+            case TooLongHttpLineException _ -> HttpResponseStatus.REQUEST_URI_TOO_LONG;
+            case TooLongHttpHeaderException _ -> HttpResponseStatus.REQUEST_HEADER_FIELDS_TOO_LARGE;
+            default -> HttpResponseStatus.BAD_REQUEST;
+        };
         submitLast(new Response(Delivery.LAST, status).text("Malformed HTTP request: " + cause.getMessage() + "\n"));
     }
 

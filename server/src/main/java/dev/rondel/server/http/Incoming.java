@@ -111,7 +111,7 @@ final class Incoming {
         List<String> values = parameters(name);
         if (values.isEmpty()) return null;
         if (values.stream().distinct().count() > 1) throw invalid(name + " query parameter is given more than once");
-        return values.get(0);
+        return values.getFirst();
     }
 
     @Nullable

@@ -160,7 +160,7 @@ final class ObjectResource {
     private Response show(Incoming request, UrlStyle style, Key key, Siblings siblings, HttpResponseStatus status) {
         Response response = describe(request.respond(status), siblings);
         if (siblings.versions().size() == 1) {
-            Content content = siblings.versions().get(0).content();
+            Content content = siblings.versions().getFirst().content();
             ObjectHeaders.write(content, key, style, response::header);
             return response.append(content.value());
         }

@@ -48,9 +48,7 @@ final class TransactionResource {
                 Lanes.of(write.keys()),
                 () -> transactions.write(write, options).thenApply(receipt -> {
                     Outcome outcome = receipt.outcome();
-                    String told = outcome instanceof Outcome.Committed committed
-                            ? "\"time\":" + committed.time()
-                            : members(outcome);
+                    String told = outcome instanceof Outcome.Committed(long time) ? "\"time\":" + time : members(outcome);
                     return answer(
                             request, statusOf(outcome), Bytes.utf8("{\"id\":\"" + receipt.id() + "\"," + told + "}"));
                 }));
@@ -102,23 +100,26 @@ final class TransactionResource {
     }
 
     private static String members(Outcome outcome) {
-        if (outcome instanceof Outcome.Committed committed)
-            return "\"outcome\":\"committed\",\"time\":" + committed.time();
-        if (outcome instanceof Outcome.Aborted aborted) {
-            String cause = "\"outcome\":\"aborted\",\"cause\":\""
-                    + aborted.cause().name().toLowerCase(Locale.ROOT) + '"';
-            return aborted.time() == 0 ? cause : cause + ",\"op\":" + aborted.op();
-        }
-        return outcome instanceof Outcome.Expired ? "\"outcome\":\"expired\"" : "\"outcome\":\"unknown\"";
+        return switch (outcome) {
+            case Outcome.Committed(long time) -> "\"outcome\":\"committed\",\"time\":" + time;
+            case Outcome.Aborted(Outcome.Cause cause, int op, long time) ->
+                "\"outcome\":\"aborted\",\"cause\":\"" + cause.name().toLowerCase(Locale.ROOT) + '"'
+                        + (time == 0 ? "" : ",\"op\":" + op);
+            case Outcome.Expired _ -> "\"outcome\":\"expired\"";
+            case Outcome.Unknown _ -> "\"outcome\":\"unknown\"";
+        };
     }
 
     private static HttpResponseStatus statusOf(Outcome outcome) {
-        if (outcome instanceof Outcome.Committed) return HttpResponseStatus.OK;
-        if (!(outcome instanceof Outcome.Aborted aborted)) return HttpResponseStatus.SERVICE_UNAVAILABLE;
-        return switch (aborted.cause()) {
-            case STALE, CONFLICT, ABANDONED -> HttpResponseStatus.PRECONDITION_FAILED;
-            case COLLISION -> HttpResponseStatus.CONFLICT;
-            case UNAVAILABLE -> HttpResponseStatus.SERVICE_UNAVAILABLE;
+        return switch (outcome) {
+            case Outcome.Committed _ -> HttpResponseStatus.OK;
+            case Outcome.Aborted aborted ->
+                switch (aborted.cause()) {
+                    case STALE, CONFLICT, ABANDONED -> HttpResponseStatus.PRECONDITION_FAILED;
+                    case COLLISION -> HttpResponseStatus.CONFLICT;
+                    case UNAVAILABLE -> HttpResponseStatus.SERVICE_UNAVAILABLE;
+                };
+            case Outcome.Unknown _, Outcome.Expired _ -> HttpResponseStatus.SERVICE_UNAVAILABLE;
         };
     }
 

@@ -62,7 +62,7 @@ final class ValueStream implements Answer {
             return ending;
         }
         advancing = true;
-        var _ = value.advance().whenComplete((advanced, thrown) -> {
+        var _ = value.advance().whenComplete((_, thrown) -> {
             advancing = false;
             failed = thrown != null;
             if (thrown != null)

@@ -46,7 +46,7 @@ final class Metrics {
         if (latest.isDone()) {
             List<Sample> samples = onLoop.get();
             latest = CompletableFuture.supplyAsync(() -> render(samples), scraper)
-                    .whenCompleteAsync((text, thrown) -> {}, loop);
+                    .whenCompleteAsync((_, _) -> {}, loop);
         }
         return latest;
     }

@@ -32,7 +32,7 @@ final class Operations {
         if (op.hasMapOp()) kinds.add(Kind.MAP);
         if (op.hasHllOp()) kinds.add(Kind.HLL);
         if (op.hasGsetOp()) kinds.add(Kind.GSET);
-        if (kinds.size() == 1) return kinds.get(0);
+        if (kinds.size() == 1) return kinds.getFirst();
         throw RequestException.invalid("an update needs exactly one of counter_op, set_op, map_op, hll_op and gset_op");
     }
 

@@ -26,6 +26,6 @@ public final class PbInitializer extends ChannelInitializer<SocketChannel> {
                 new PbHandler(service, new Gate(security, channel, new Dispatcher(service, admin)), decoder);
         channel.pipeline().addLast(handler.intake(), decoder, handler);
         service.meter().pbConnected();
-        channel.closeFuture().addListener(closed -> service.meter().pbDisconnected());
+        channel.closeFuture().addListener(_ -> service.meter().pbDisconnected());
     }
 }

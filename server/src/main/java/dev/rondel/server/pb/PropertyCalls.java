@@ -115,14 +115,15 @@ final class PropertyCalls {
     }
 
     private static Object fromWire(Object value) {
-        if (value instanceof Integer number) return Integer.toUnsignedLong(number);
-        if (value instanceof ByteString text) return text.toStringUtf8();
-        if (value instanceof EnumValueDescriptor mode) return mode.getName().toLowerCase(Locale.ROOT);
-        if (!(value instanceof RpbModFun function)) return value;
-        return Map.of(
-                "mod",
-                function.getModule().toStringUtf8(),
-                "fun",
-                function.getFunction().toStringUtf8());
+        return switch (value) {
+            case Integer number -> Integer.toUnsignedLong(number);
+            case ByteString text -> text.toStringUtf8();
+            case EnumValueDescriptor mode -> mode.getName().toLowerCase(Locale.ROOT);
+            case RpbModFun function ->
+                Map.of(
+                        "mod", function.getModule().toStringUtf8(),
+                        "fun", function.getFunction().toStringUtf8());
+            default -> value;
+        };
     }
 }

@@ -154,17 +154,15 @@ final class TransactionCalls {
 
     private static TxnOutcomeResp toWire(TxnId id, Outcome outcome) {
         TxnOutcomeResp.Builder out = TxnOutcomeResp.newBuilder().setId(id.toString());
-        if (outcome instanceof Outcome.Committed committed) {
-            out.setOutcome(TxnOutcomeResp.Outcome.COMMITTED).setTime(committed.time());
-        } else if (outcome instanceof Outcome.Aborted aborted) {
-            out.setOutcome(TxnOutcomeResp.Outcome.ABORTED)
-                    .setCause(TxnOutcomeResp.Cause.valueOf(aborted.cause().name()));
-            if (aborted.time() != 0) out.setOp(aborted.op());
-        } else {
-            out.setOutcome(
-                    outcome instanceof Outcome.Expired
-                            ? TxnOutcomeResp.Outcome.EXPIRED
-                            : TxnOutcomeResp.Outcome.UNKNOWN);
+        switch (outcome) {
+            case Outcome.Committed(long time) ->
+                out.setOutcome(TxnOutcomeResp.Outcome.COMMITTED).setTime(time);
+            case Outcome.Aborted(Outcome.Cause cause, int op, long time) -> {
+                out.setOutcome(TxnOutcomeResp.Outcome.ABORTED).setCause(TxnOutcomeResp.Cause.valueOf(cause.name()));
+                if (time != 0) out.setOp(op);
+            }
+            case Outcome.Expired _ -> out.setOutcome(TxnOutcomeResp.Outcome.EXPIRED);
+            case Outcome.Unknown _ -> out.setOutcome(TxnOutcomeResp.Outcome.UNKNOWN);
         }
         return out.build();
     }

@@ -49,7 +49,7 @@ public final class Certificates {
         this.lifetime = lifetime;
     }
 
-    /** Each method returns the path of the certificate that it made. */
+    /** Returns the path of the certificate, as {@link #createNode} and {@link #createClient} do. */
     public Path createAuthority() throws IOException {
         Files.createDirectories(directory);
         return create(
@@ -127,7 +127,7 @@ public final class Certificates {
     private Issuer authority() throws IOException {
         Path file = directory.resolve(AUTHORITY + ".crt");
         if (!Files.exists(file)) throw new IOException("there is no " + file + "; make it with: rondel cert ca");
-        X509Certificate certificate = Pem.certificates(file).get(0);
+        X509Certificate certificate = Pem.certificates(file).getFirst();
         PrivateKey key = Pem.keyOf(certificate, directory.resolve(AUTHORITY + ".key"));
         return new Issuer(
                 X500Name.getInstance(certificate.getSubjectX500Principal().getEncoded()),

@@ -65,7 +65,7 @@ final class Passwords {
         waiting++;
         CompletableFuture<Boolean> check = offLoop(() -> OpenBSDBCrypt.checkPassword(against, password));
         checks.put(digest, check);
-        return check.whenComplete((passed, failure) -> {
+        return check.whenComplete((passed, _) -> {
             waiting--;
             if (!Boolean.TRUE.equals(passed)) checks.remove(digest);
         });
@@ -76,7 +76,7 @@ final class Passwords {
     }
 
     private <T> CompletableFuture<T> offLoop(Supplier<T> slow) {
-        return CompletableFuture.supplyAsync(slow, hasher).whenCompleteAsync((result, failure) -> {}, loop);
+        return CompletableFuture.supplyAsync(slow, hasher).whenCompleteAsync((_, _) -> {}, loop);
     }
 
     private Bytes digest(byte[] hash, byte[] password) {

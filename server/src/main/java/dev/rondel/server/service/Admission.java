@@ -98,16 +98,12 @@ public final class Admission {
 
     /** How much to take from a socket at once. All of it is decoded, whatever room is left by then. */
     public int readBytes(long wanted) {
-        return within(Math.min(room() / READS_PER_ROOM, wanted), LEAST_READ_BYTES);
+        return Math.clamp(Math.min(room() / READS_PER_ROOM, wanted), LEAST_READ_BYTES, SMALL_BYTES);
     }
 
     /** How large a stored value a read may load without asking for memory first. */
     int unaskedBytes() {
-        return within(limits.budgetBytes() / 4 / (running + 1), LEAST_UNASKED_BYTES);
-    }
-
-    private static int within(long bytes, int least) {
-        return (int) Math.max(least, Math.min(bytes, SMALL_BYTES));
+        return Math.clamp(limits.budgetBytes() / 4 / (running + 1), LEAST_UNASKED_BYTES, SMALL_BYTES);
     }
 
     int running() {

@@ -65,7 +65,7 @@ final class Calls {
     <T> CompletableFuture<T> counted(Access access, Kind kind, Consumer<Reply<T>> call) {
         long startMicros = loop.wallMicros();
         return uncounted(call)
-                .whenComplete((result, thrown) -> stats.served(access, kind, loop.wallMicros() - startMicros));
+                .whenComplete((_, _) -> stats.served(access, kind, loop.wallMicros() - startMicros));
     }
 
     static <T> CompletableFuture<T> uncounted(Consumer<Reply<T>> call) {

@@ -85,7 +85,7 @@ public final class DataTypeService {
     private CompletableFuture<Updated> commit(Key key, Update update, boolean returnContext, long timeout) {
         Op op = Op.update(key, update.operation, Options.unlessEmpty(update.context));
         CompletableFuture<Long> committed = versioned.commit(op, update.kind, timeout);
-        if (!update.returnBody && !returnContext) return committed.thenApply(time -> new Updated(Bytes.EMPTY, null));
+        if (!update.returnBody && !returnContext) return committed.thenApply(_ -> new Updated(Bytes.EMPTY, null));
         return committed
                 .thenCompose(time -> RequestException.readBack(
                         key, readVersion(key, update.kind, Query.WHOLE, new Moment.At(time), timeout)))

@@ -36,7 +36,7 @@ public final class PropertyService {
         if (!name.equals(BucketId.DEFAULT_TYPE)) {
             props.put("active", type.isActive());
             // No node is special here, so all name the same one.
-            props.put("claimant", cluster.state().ring().members().get(0).toString());
+            props.put("claimant", cluster.state().ring().members().getFirst().toString());
         }
         return props;
     }
@@ -85,7 +85,7 @@ public final class PropertyService {
     }
 
     BucketProps forObject(Key key) {
-        return resolve(key, type -> "no_type");
+        return resolve(key, _ -> "no_type");
     }
 
     BucketProps forDataType(Key key) {

@@ -119,12 +119,12 @@ public final class Service {
         return found;
     }
 
-    /** For a write that names no key. */
+    /** For an update that names no key. */
     public Bytes newKeyName() {
         return Tokens.random(loop.random());
     }
 
-    /** For a put that names no key. */
+    /** For a put that names no key. An immutable bucket's keys are made from their content. */
     public Bytes newKeyName(BucketId bucket, Bytes content) {
         BucketProps props = cluster.state().props(bucket);
         return props != null && props.isImmutable() ? Blobs.keyOf(content) : newKeyName();

@@ -37,7 +37,7 @@ public record Siblings(Bytes vclock, List<Version> versions, long snapshot) {
 
     /** Changes whenever the siblings do. */
     public Bytes etag() {
-        return versions.size() == 1 ? versions.get(0).vtag : Tokens.vtag(vclock);
+        return versions.size() == 1 ? versions.getFirst().vtag : Tokens.vtag(vclock);
     }
 
     /**
@@ -46,7 +46,7 @@ public record Siblings(Bytes vclock, List<Version> versions, long snapshot) {
      */
     public long modifiedSeconds() {
         long micros = modifiedMicros();
-        long next = (micros + MICROS_PER_SECOND - 1) / MICROS_PER_SECOND;
+        long next = Math.ceilDiv(micros, MICROS_PER_SECOND);
         return next * MICROS_PER_SECOND <= snapshot ? next : micros / MICROS_PER_SECOND;
     }
 

@@ -58,7 +58,7 @@ public final class Value {
     public BigInteger number() {
         return first.elements().isEmpty()
                 ? BigInteger.ZERO
-                : first.elements().get(0).number();
+                : first.elements().getFirst().number();
     }
 
     public List<Element> batch() {

@@ -71,7 +71,7 @@ final class VersionedKeys {
 
     CompletableFuture<Page> fetch(Key key, Kind kind, Selection selection, Moment at, long timeout) {
         return read(key, kind, at, timeout)
-                .thenApply(reading -> page(reading.rows().get(0), kind, selection));
+                .thenApply(reading -> page(reading.rows().getFirst(), kind, selection));
     }
 
     /** Commits an op whatever the key holds, and gives the time. */
@@ -122,14 +122,19 @@ final class VersionedKeys {
     }
 
     private static long timeOf(Outcome outcome) {
-        if (outcome instanceof Outcome.Committed committed) return committed.time();
-        if (!(outcome instanceof Outcome.Aborted aborted)) throw Errors.of(Failure.of(Failure.Reason.TIMEOUT));
-        if (aborted.cause() == Outcome.Cause.COLLISION) throw Conditions.matchFound();
-        throw new RequestException(Category.UNAVAILABLE, "too few of the key's replicas answered; nothing was written");
+        return switch (outcome) {
+            case Outcome.Committed(long time) -> time;
+            case Outcome.Aborted aborted when aborted.cause() == Outcome.Cause.COLLISION ->
+                throw Conditions.matchFound();
+            case Outcome.Aborted _ ->
+                throw new RequestException(
+                        Category.UNAVAILABLE, "too few of the key's replicas answered; nothing was written");
+            case Outcome.Unknown _, Outcome.Expired _ -> throw Errors.of(Failure.of(Failure.Reason.TIMEOUT));
+        };
     }
 
     private static Siblings siblings(Reading reading, BucketProps props) {
-        Row row = reading.rows().get(0);
+        Row row = reading.rows().getFirst();
         boolean isData = row.value() != null && props.dataType() != null;
         Content content = isData ? ObjectService.standIn(Kinds.of(props)).modifiedAt(row.time()) : row.value();
         return Siblings.ofVersion(row.time(), content, reading.at());
