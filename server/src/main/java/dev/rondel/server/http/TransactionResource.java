@@ -48,7 +48,8 @@ final class TransactionResource {
                 Lanes.of(write.keys()),
                 () -> transactions.write(write, options).thenApply(receipt -> {
                     Outcome outcome = receipt.outcome();
-                    String told = outcome instanceof Outcome.Committed(long time) ? "\"time\":" + time : members(outcome);
+                    String told =
+                            outcome instanceof Outcome.Committed(long time) ? "\"time\":" + time : members(outcome);
                     return answer(
                             request, statusOf(outcome), Bytes.utf8("{\"id\":\"" + receipt.id() + "\"," + told + "}"));
                 }));
