@@ -1,5 +1,6 @@
 package dev.rondel.client;
 
+import com.google.protobuf.ByteString;
 import dev.rondel.pb.DtOp;
 import dev.rondel.pb.DtQueryReq;
 import dev.rondel.pb.DtQueryResp;
@@ -86,10 +87,9 @@ public final class DataTypeRef extends Ref {
         if (!seen.isEmpty() || !Operations.removes(whole)) return write(whole, seen);
         return read(MessageCode.DT_QUERY_REQ, DtQueryReq.newBuilder().setContextOnly(true))
                 .thenCompose(current -> {
-                    DtOp left = current.hasContext() ? whole : Operations.forAbsentKey(whole);
-                    return left == null
-                            ? CompletableFuture.completedFuture(Context.NONE)
-                            : write(left, new Context(current.getContext()));
+                    if (current.hasContext()) return removeSeen(op, new Context(current.getContext()));
+                    DtOp left = Operations.forAbsentKey(whole);
+                    return left == null ? CompletableFuture.completedFuture(Context.NONE) : write(left, Context.NONE);
                 });
     }
 
@@ -158,6 +158,15 @@ public final class DataTypeRef extends Ref {
         query.setType(key.type()).setBucket(key.bucket()).setKey(key.name());
         if (!seen.isEmpty()) query.setAtLeast(seen.bytes());
         return session.read(code, session.options().applyTo(query), DtQueryResp.parser(), key);
+    }
+
+    /** A remove's second request, which may wait to be joined with others: it has no promised place in the order. */
+    private CompletableFuture<Context> removeSeen(DtOp op, Context context) {
+        List<ByteString> members = op.getSetOp().getRemovesList();
+        if (members.size() != 1 || !op.equals(SetRef.op(List.of(), members))) return write(fromRoot(op), context);
+        var scope = new RemoveBatcher.Scope(key, path, session.options(), context);
+        return session.removes()
+                .remove(scope, members.getFirst(), batch -> write(fromRoot(SetRef.op(List.of(), batch)), context));
     }
 
     private CompletableFuture<Context> write(DtOp op, Context context) {

@@ -168,7 +168,7 @@ public final class RondelClient implements AutoCloseable {
         public CompletableFuture<RondelClient> connectAsync() {
             List<InetSocketAddress> addresses = contactPoints.isEmpty() ? List.of(parse("127.0.0.1")) : contactPoints;
             Router router = new Router(addresses, new Dialer(connectTimeout, login), discovery);
-            RondelClient client = new RondelClient(new Session(router, options));
+            RondelClient client = new RondelClient(new Session(router, new RemoveBatcher(), options));
             return router.start().thenApply(started -> client).whenComplete((connected, failure) -> {
                 if (failure != null) router.close();
             });

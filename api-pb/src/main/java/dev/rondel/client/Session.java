@@ -12,9 +12,9 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A way to the cluster, and the options to use on it. */
-record Session(Router router, Options options) {
+record Session(Router router, RemoveBatcher removes, Options options) {
     Session with(UnaryOperator<Options> change) {
-        return new Session(router, change.apply(options));
+        return new Session(router, removes, change.apply(options));
     }
 
     <T> CompletableFuture<T> retrying(Supplier<CompletableFuture<T>> attempt, Predicate<Throwable> worthIt) {
