@@ -135,7 +135,7 @@ public final class Bucket {
 
     /**
      * Every key, by the listing that a Riak cluster without indexes also serves. Close the stream. Unlike {@link #keys}
-     * it cannot go on at another node.
+     * it cannot go on at another node once it has begun.
      */
     public Stream<ByteString> streamKeys() {
         return KeyStream.open(

@@ -10,6 +10,7 @@ import dev.rondel.pb.RpbListKeysResp;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 
 /** Riak's listing of keys. Its reply is many frames, at the reader's pace, so it has a connection to itself. */
@@ -27,19 +28,25 @@ final class KeyStream {
                 .onClose(() -> close(connection));
     }
 
+    /** Asks the first node that can be reached. */
     private static Connection connect(Session session, RpbListKeysReq request) {
-        Node node = session.router().plan(null).get(0);
-        Connection connection = null;
-        try {
-            connection = node.open();
-            connection.setTimeout(session.options().timeout());
-            connection.send(MessageCode.LIST_KEYS_REQ, request);
-            connection.flush();
-            return connection;
-        } catch (IOException e) {
-            if (connection != null) close(connection);
-            throw new UnavailableException("%s could not be reached (%s)".formatted(node, e.getMessage()), e);
+        StringJoiner failures = new StringJoiner("; ", "no node could be reached (", ")");
+        IOException last = null;
+        for (Node node : session.router().plan(null)) {
+            Connection connection = null;
+            try {
+                connection = node.open();
+                connection.setTimeout(session.options().timeout());
+                connection.send(MessageCode.LIST_KEYS_REQ, request);
+                connection.flush();
+                return connection;
+            } catch (IOException e) {
+                if (connection != null) close(connection);
+                failures.add(node + ": " + e.getMessage());
+                last = e;
+            }
         }
+        throw new UnavailableException(failures.toString(), last);
     }
 
     private static RpbListKeysResp receive(Connection connection) {

@@ -12,6 +12,7 @@ import dev.rondel.pb.RpbContent;
 import dev.rondel.pb.RpbErrorResp;
 import dev.rondel.pb.RpbGetReq;
 import dev.rondel.pb.RpbGetResp;
+import dev.rondel.pb.RpbListKeysResp;
 import dev.rondel.pb.TxnOutcomeResp;
 import dev.rondel.pb.TxnOutcomeResp.Outcome;
 import dev.rondel.pb.TxnStatusReq;
@@ -25,6 +26,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -101,6 +103,23 @@ class FailoverTest {
         nodes.get(0).close();
         for (int i = 0; i < 20; i++) bucket.counter("k" + i).increment(1);
         assertThat(received).hasValue(20);
+    }
+
+    @Test
+    void aListingStartsAtANodeThatIsUp() throws IOException {
+        RpbListKeysResp all = RpbListKeysResp.newBuilder()
+                .addKeys(ByteString.copyFromUtf8("k"))
+                .setDone(true)
+                .build();
+        Bucket bucket = connect((_, out) -> reply(out, 18, all));
+        // The client has no connection to this one, and so cannot notice.
+        nodes.getLast().close();
+
+        for (int turn = 0; turn < nodes.size(); turn++) {
+            try (Stream<ByteString> keys = bucket.streamKeys()) {
+                assertThat(keys.toList()).isEqualTo(all.getKeysList());
+            }
+        }
     }
 
     @Test
