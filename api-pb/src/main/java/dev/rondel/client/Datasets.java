@@ -8,7 +8,7 @@ import java.util.stream.Collectors;
 
 /** Named snapshots of transactional buckets, whose versions are kept until the dataset is deleted. */
 public final class Datasets {
-    private static final Pattern LINE = Pattern.compile("^(?:created )?(.+?) at (\\d+) \\(", Pattern.MULTILINE);
+    private static final Pattern LINE = Pattern.compile("^(.+?) at (\\d+) \\(", Pattern.MULTILINE);
 
     private final RondelClient client;
 

@@ -3,6 +3,7 @@ package dev.rondel.client;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.Empty;
+import com.google.protobuf.Parser;
 import dev.rondel.pb.MessageCode;
 import dev.rondel.pb.RingResp;
 import java.net.InetSocketAddress;
@@ -71,14 +72,7 @@ final class Router implements AutoCloseable {
     }
 
     Request<Empty> ping() {
-        return new Request<>(
-                MessageCode.PING_REQ,
-                null,
-                MessageCode.PING_RESP,
-                Empty.parser(),
-                Request.Effect.READ,
-                null,
-                dialer.timeout());
+        return question(MessageCode.PING_REQ, MessageCode.PING_RESP, Empty.parser());
     }
 
     @Override
@@ -99,15 +93,7 @@ final class Router implements AutoCloseable {
     }
 
     private CompletableFuture<Void> refresh() {
-        Request<RingResp> request = new Request<>(
-                MessageCode.RING_REQ,
-                null,
-                MessageCode.RING_RESP,
-                RingResp.parser(),
-                Request.Effect.READ,
-                null,
-                dialer.timeout());
-        return send(request)
+        return send(question(MessageCode.RING_REQ, MessageCode.RING_RESP, RingResp.parser()))
                 .thenAccept(ring -> adopt(ring).forEach(Node::close))
                 // Riak has no such call, and is used through the contact points alone.
                 .exceptionallyCompose(failure -> Futures.cause(failure) instanceof InvalidRequestException
@@ -125,6 +111,11 @@ final class Router implements AutoCloseable {
                 .toList();
         known.values().removeAll(gone);
         return gone;
+    }
+
+    /** A request with no body, which a node answers at once. */
+    private <M> Request<M> question(MessageCode code, MessageCode replyCode, Parser<M> parser) {
+        return new Request<>(code, null, replyCode, parser, Request.Effect.READ, null, dialer.timeout());
     }
 
     private Node nodeAt(InetSocketAddress address) {

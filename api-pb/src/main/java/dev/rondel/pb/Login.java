@@ -48,8 +48,8 @@ public final class Login {
     }
 
     /**
-     * Logs a Netty channel in. It goes first in the pipeline, before the channel connects. Handlers behind it see the channel become
-     * active only once it has logged in, and otherwise see an exception, after which the channel is closed.
+     * Logs a Netty channel in. It goes first in the pipeline, before the channel connects. Handlers behind it see the
+     * channel become active once it has logged in, or else an exception, after which the channel is closed.
      */
     public ChannelHandler handler(InetSocketAddress node) {
         SSLEngine engine = tls.createSSLEngine(node.getHostString(), node.getPort());
