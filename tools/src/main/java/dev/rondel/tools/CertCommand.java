@@ -68,13 +68,13 @@ final class CertCommand {
 
     private void make(Making making) throws IOException {
         if (days < 1 || days > MAX_DAYS)
-            throw new CommandFailure(CommandFailure.MISTAKE, "--days takes 1 to " + MAX_DAYS);
+            throw CommandFailure.mistake("--days takes 1 to " + MAX_DAYS);
         LoginOptions.quietenNetty();
         try {
             Path made = making.make(new Certificates(directory, Duration.ofDays(days)));
             spec.commandLine().getOut().println("Made " + made + " and its key");
         } catch (IllegalArgumentException mistake) {
-            throw new CommandFailure(CommandFailure.MISTAKE, String.valueOf(mistake.getMessage()));
+            throw CommandFailure.mistake(String.valueOf(mistake.getMessage()));
         }
     }
 }

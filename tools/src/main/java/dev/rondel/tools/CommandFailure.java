@@ -1,5 +1,7 @@
 package dev.rondel.tools;
 
+import java.io.IOException;
+
 /** Ends a command with a message for the user and no stack trace. */
 public final class CommandFailure extends RuntimeException {
     public static final int FAILED = 1;
@@ -19,5 +21,22 @@ public final class CommandFailure extends RuntimeException {
     public CommandFailure(int exitCode, String message) {
         super(message);
         this.exitCode = exitCode;
+    }
+
+    /** The command was refused, or could not be done. */
+    public static CommandFailure failed(String message) {
+        return new CommandFailure(FAILED, message);
+    }
+
+    /** The command line or the settings are wrong. */
+    public static CommandFailure mistake(String message) {
+        return new CommandFailure(MISTAKE, message);
+    }
+
+    /** A reader that has had enough, as {@code head} does, is no cause for a message. */
+    public static CommandFailure unwritten(IOException cause) {
+        return "Broken pipe".equals(cause.getMessage())
+                ? new CommandFailure(OUTPUT_CLOSED, "")
+                : failed("cannot write the output: " + cause.getMessage());
     }
 }

@@ -3,22 +3,16 @@ package dev.rondel.tools;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
-import dev.rondel.config.Endpoint;
 import dev.rondel.config.Words;
 import dev.rondel.pb.AdminResp;
 import dev.rondel.pb.Connection;
-import dev.rondel.pb.Login;
 import dev.rondel.pb.TxnScanReq;
 import dev.rondel.pb.TxnScanResp;
 import java.io.BufferedOutputStream;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintWriter;
-import java.net.InetSocketAddress;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionService;
@@ -27,7 +21,6 @@ import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.ObjectMapper;
 
@@ -37,24 +30,14 @@ final class DatasetExport {
     private static final int READERS = 4;
     private static final ObjectMapper MAPPER = new ObjectMapper();
 
-    private final Endpoint node;
-    private final @Nullable Login login;
-    private final Duration timeout;
+    private final Target target;
     private final String name;
     private final List<TxnScanReq> slices = new ArrayList<>();
     private final PrintWriter progress;
     private long rows;
 
-    private DatasetExport(
-            Endpoint node,
-            Duration timeout,
-            @Nullable Login login,
-            String name,
-            JsonNode buckets,
-            PrintWriter progress) {
-        this.node = node;
-        this.login = login;
-        this.timeout = timeout;
+    private DatasetExport(Target target, String name, JsonNode buckets, PrintWriter progress) {
+        this.target = target;
         this.name = name;
         this.progress = progress;
         for (JsonNode bucket : buckets) {
@@ -70,24 +53,12 @@ final class DatasetExport {
     }
 
     /** Finds the dataset in the node's answer to {@code dataset list}. */
-    static DatasetExport of(
-            Endpoint node,
-            Duration timeout,
-            @Nullable Login login,
-            String name,
-            AdminResp listing,
-            PrintWriter progress)
-            throws IOException {
+    static DatasetExport of(Target target, String name, AdminResp listing, PrintWriter progress) {
         for (JsonNode dataset : MAPPER.readTree(listing.getJson()).path("datasets")) {
             if (dataset.path("name").asString().equals(name))
-                return new DatasetExport(node, timeout, login, name, dataset.path("buckets"), progress);
+                return new DatasetExport(target, name, dataset.path("buckets"), progress);
         }
-        throw new CommandFailure(CommandFailure.FAILED, "there is no dataset named '%s'".formatted(Words.shown(name)));
-    }
-
-    /** Not through System.out, which hides a failure to write. */
-    void toStandardOutput() throws IOException, InterruptedException {
-        writeTo(new FileOutputStream(FileDescriptor.out));
+        throw CommandFailure.failed("there is no dataset named '%s'".formatted(Words.shown(name)));
     }
 
     /** The file must be new, and appears only once it is whole. Gives the report. */
@@ -101,8 +72,7 @@ final class DatasetExport {
                 : "wrote %d rows to %s".formatted(rows(), file);
     }
 
-    private void writeTo(OutputStream target) throws IOException, InterruptedException {
-        OutputStream out = new BufferedOutputStream(target);
+    void writeTo(OutputStream out) throws IOException, InterruptedException {
         ExecutorService readers = Executors.newFixedThreadPool(READERS);
         try {
             CompletionService<TxnScanReq> ended = new ExecutorCompletionService<>(readers);
@@ -121,8 +91,8 @@ final class DatasetExport {
                 progress.println("%s: %d rows, %d of %d slices".formatted(name, rows(), done, slices.size()));
                 shown = System.nanoTime();
             }
-            out.flush();
         } catch (ExecutionException failure) {
+            if (failure.getCause() instanceof CommandFailure unwritten) throw unwritten;
             throw new IOException(
                     "the export of %s failed: %s"
                             .formatted(name, requireNonNull(failure.getCause()).getMessage()),
@@ -133,7 +103,7 @@ final class DatasetExport {
     }
 
     private TxnScanReq copy(TxnScanReq slice, OutputStream out) throws IOException {
-        try (Connection connection = Connection.open(new InetSocketAddress(node.host(), node.port()), timeout, login)) {
+        try (Connection connection = target.connect()) {
             TxnScanResp page = connection.scan(slice);
             write(page, out);
             while (page.hasContinuation()) {
@@ -146,10 +116,16 @@ final class DatasetExport {
         }
     }
 
-    private synchronized void write(TxnScanResp page, OutputStream out) throws IOException {
-        for (ByteString line : page.getJsonLinesList()) {
-            line.writeTo(out);
-            out.write('\n');
+    private synchronized void write(TxnScanResp page, OutputStream out) {
+        try {
+            OutputStream buffered = new BufferedOutputStream(out);
+            for (ByteString line : page.getJsonLinesList()) {
+                line.writeTo(buffered);
+                buffered.write('\n');
+            }
+            buffered.flush();
+        } catch (IOException e) {
+            throw CommandFailure.unwritten(e);
         }
         rows += page.getJsonLinesCount();
     }

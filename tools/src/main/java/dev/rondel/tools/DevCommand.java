@@ -70,7 +70,7 @@ final class DevCommand implements Callable<Integer> {
                         String.join(", ", DevFormation.TYPES.keySet()));
                 supervisor.watch(out, commandLine());
             }
-            throw new CommandFailure(CommandFailure.FAILED, "every node has stopped");
+            throw CommandFailure.failed("every node has stopped");
         } catch (CommandFailure failure) {
             // Nodes that we are stopping have not failed.
             if (supervisor.isStopping()) return 0;

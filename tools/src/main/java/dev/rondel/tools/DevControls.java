@@ -1,5 +1,7 @@
 package dev.rondel.tools;
 
+import static dev.rondel.tools.CommandFailure.mistake;
+
 import dev.rondel.ring.NodeId;
 import dev.rondel.server.Partition;
 import java.io.IOException;
@@ -45,8 +47,7 @@ final class DevControls {
     void restart(int number) throws IOException, InterruptedException {
         DevNode node = node(number);
         if (!Supervisor.isRunningIn(dir)) {
-            throw new CommandFailure(
-                    CommandFailure.FAILED, "dev is not running in %s; run it again, and it resumes".formatted(dir));
+            throw CommandFailure.failed("dev is not running in %s; run it again, and it resumes".formatted(dir));
         }
         // In this order, as dev ends with its last node, but cannot start one while one started by hand runs.
         if (node.home().process().filter(DevControls::isStartedByHand).isPresent()) end(node);
@@ -143,7 +144,7 @@ final class DevControls {
             }
             Thread.sleep(POLL_MILLIS);
         }
-        throw new CommandFailure(CommandFailure.FAILED, "gave up waiting for " + goal + cause);
+        throw CommandFailure.failed("gave up waiting for " + goal + cause);
     }
 
     private DevNode node(int number) {
@@ -153,9 +154,5 @@ final class DevControls {
 
     private static String names(List<DevNode> side) {
         return side.stream().map(node -> node.id().name()).collect(Collectors.joining(", "));
-    }
-
-    private static CommandFailure mistake(String message) {
-        return new CommandFailure(CommandFailure.MISTAKE, message);
     }
 }

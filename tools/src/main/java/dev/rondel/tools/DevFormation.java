@@ -104,8 +104,7 @@ final class DevFormation {
             }
             Thread.sleep(POLL_MILLIS);
         }
-        throw new CommandFailure(
-                CommandFailure.FAILED, "gave up waiting for %s. The last answer was:%n%s".formatted(goal, lastAnswer));
+        throw CommandFailure.failed("gave up waiting for %s. The last answer was:%n%s".formatted(goal, lastAnswer));
     }
 
     private static Map<String, String> types() {

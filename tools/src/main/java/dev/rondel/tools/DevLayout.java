@@ -1,5 +1,7 @@
 package dev.rondel.tools;
 
+import static dev.rondel.tools.CommandFailure.mistake;
+
 import dev.rondel.config.NodeSettings;
 import dev.rondel.ring.NodeId;
 import dev.rondel.server.Partition;
@@ -100,9 +102,5 @@ final class DevLayout {
 
     private static NodeDirectory home(Path dir, int k) {
         return new NodeDirectory(dir.resolve("node" + k));
-    }
-
-    private static CommandFailure mistake(String message) {
-        return new CommandFailure(CommandFailure.MISTAKE, message);
     }
 }

@@ -34,23 +34,22 @@ record DevNode(NodeDirectory home, NodeSettings settings) {
     AdminResp ask(Duration timeout, String... words) throws IOException {
         Path authority = authority();
         try {
-            return AdminClient.ask(settings.pbListener(), timeout, null, List.of(words));
+            return new Target(settings.pbListener(), timeout, null).ask(List.of(words));
         } catch (ErrorReplyException refusal) {
             if (authority == null) throw refusal;
         }
+        Target asRoot = new Target(settings.pbListener(), timeout, root(authority));
         try {
-            return AdminClient.ask(settings.pbListener(), timeout, root(authority), List.of(words));
+            return asRoot.ask(List.of(words));
         } catch (SSLHandshakeException e) {
-            throw new CommandFailure(
-                    CommandFailure.FAILED, "TLS with %s failed: %s".formatted(settings.pbListener(), e.getMessage()));
+            throw asRoot.failure(e);
         }
     }
 
     private static Login root(Path authority) throws IOException {
         Path certificate = authority.resolveSibling("root.crt");
         if (!Files.exists(certificate)) {
-            throw new CommandFailure(
-                    CommandFailure.MISTAKE,
+            throw CommandFailure.mistake(
                     "dev logs in as root, and needs %s; make it with: rondel cert client root".formatted(certificate));
         }
         return Login.withCertificate("root", certificate, authority.resolveSibling("root.key"), authority);

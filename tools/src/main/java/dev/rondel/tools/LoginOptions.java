@@ -40,13 +40,12 @@ public final class LoginOptions {
     /** Null if no user is named, which is right for a cluster whose security is off. */
     public @Nullable Login login() throws IOException {
         if (user == null) {
-            if (passwordFile != null) throw new CommandFailure(CommandFailure.MISTAKE, "--password-file needs --user");
+            if (passwordFile != null) throw CommandFailure.mistake("--password-file needs --user");
             return null;
         }
         Path authority = certs.resolve("ca.crt");
         if (!Files.isReadable(authority)) {
-            throw new CommandFailure(
-                    CommandFailure.MISTAKE,
+            throw CommandFailure.mistake(
                     "cannot read " + authority + ", the cluster's CA certificate; name its directory with --certs");
         }
         String password = passwordFile == null ? System.getenv("RONDEL_PASSWORD") : firstLine(passwordFile);

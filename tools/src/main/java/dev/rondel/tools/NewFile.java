@@ -19,10 +19,10 @@ public final class NewFile {
 
     public static void write(Path file, Filling filling) throws IOException, InterruptedException {
         if (Files.exists(file))
-            throw new CommandFailure(CommandFailure.MISTAKE, file + " exists already; name a new file");
+            throw CommandFailure.mistake(file + " exists already; name a new file");
         Path directory = requireNonNull(file.toAbsolutePath().getParent());
         if (!Files.isDirectory(directory))
-            throw new CommandFailure(CommandFailure.MISTAKE, "there is no directory " + directory);
+            throw CommandFailure.mistake("there is no directory " + directory);
         Path partial = Files.createTempFile(directory, file.getFileName() + ".", ".partial");
         partial.toFile().deleteOnExit();
         try {

@@ -50,7 +50,7 @@ record NodeDirectory(Path path) {
 
     void create() throws IOException {
         if (Files.exists(path) && !Files.isDirectory(path)) {
-            throw new CommandFailure(CommandFailure.MISTAKE, path + " is not a directory");
+            throw CommandFailure.mistake(path + " is not a directory");
         }
         Files.createDirectories(logDirectory());
     }

@@ -26,14 +26,13 @@ public final class NodeOptions {
 
     public Duration timeout() {
         if (timeoutSeconds >= 1 && timeoutSeconds <= 86_400) return Duration.ofSeconds(timeoutSeconds);
-        throw new CommandFailure(CommandFailure.MISTAKE, "--timeout takes 1 to 86400 seconds");
+        throw CommandFailure.mistake("--timeout takes 1 to 86400 seconds");
     }
 
     public static Endpoint endpoint(String option, String text) {
         Endpoint endpoint = Endpoint.parse(text);
         if (endpoint != null) return endpoint;
-        throw new CommandFailure(
-                CommandFailure.MISTAKE,
+        throw CommandFailure.mistake(
                 "%s takes HOST:PBPORT, such as 127.0.0.1:8087, not '%s'".formatted(option, Words.shown(text)));
     }
 }

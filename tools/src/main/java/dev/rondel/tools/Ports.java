@@ -26,14 +26,12 @@ final class Ports {
         if (endpoint.port() == 0) return;
         String other = users.put(endpoint, user);
         if (other != null) {
-            throw new CommandFailure(
-                    CommandFailure.MISTAKE, "%s is named twice: by %s and by %s".formatted(endpoint, other, user));
+            throw CommandFailure.mistake("%s is named twice: by %s and by %s".formatted(endpoint, other, user));
         }
         try (ServerSocket probe = new ServerSocket()) {
             probe.bind(new InetSocketAddress(endpoint.host(), endpoint.port()));
         } catch (IOException e) {
-            throw new CommandFailure(
-                    CommandFailure.FAILED,
+            throw CommandFailure.failed(
                     "cannot listen on %s (%s): %s. %s".formatted(endpoint, user, e.getMessage(), advice));
         }
     }

@@ -79,7 +79,7 @@ final class Procedures {
     private static @Nullable Integer number(List<String> args) {
         if (args.size() < 2) return null;
         if (args.get(1).matches("[0-9]{1,9}")) return Integer.valueOf(args.get(1));
-        throw new CommandFailure(CommandFailure.MISTAKE, "N is the number of a backup, not '" + args.get(1) + "'");
+        throw CommandFailure.mistake("N is the number of a backup, not '" + args.get(1) + "'");
     }
 
     private static AdminResp answer(String verdict, Restore.Report report) throws IOException {

@@ -76,7 +76,7 @@ final class RehearseCommand implements Callable<Integer> {
         String[] words =
                 Stream.concat(Stream.of(command.split(" ")), options.stream()).toArray(String[]::new);
         if (Rondel.commandLineFor(streams, words).execute(words) != 0)
-            throw new CommandFailure(CommandFailure.FAILED, "the rehearsal failed at: " + command);
+            throw CommandFailure.failed("the rehearsal failed at: " + command);
     }
 
     private static NodeSettings onFreePorts() throws IOException {

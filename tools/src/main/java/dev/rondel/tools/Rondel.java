@@ -27,6 +27,7 @@ import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
@@ -70,8 +71,9 @@ public final class Rondel {
         System.exit(commandLineFor(Streams.standard(), args).execute(args));
     }
 
-    public Streams streams() {
-        return streams;
+    /** The streams of the command line that a command is part of. */
+    public static Streams streamsOf(CommandSpec command) {
+        return ((Rondel) command.root().userObject()).streams;
     }
 
     /** Knows only the command that the arguments start with, if they do, as picocli is slow to model them all. */
@@ -129,11 +131,13 @@ public final class Rondel {
 
     /** The message of a file system's exception is often the path alone, and its class is the reason. */
     private static String messageOf(Exception failure) {
-        if (failure instanceof NoSuchFileException) return failure.getMessage() + ": no such file or directory";
-        if (failure instanceof AccessDeniedException) return failure.getMessage() + ": permission denied";
-        if (failure instanceof FileAlreadyExistsException) return failure.getMessage() + " exists already";
-        boolean lacksReason = failure instanceof FileSystemException file && file.getReason() == null;
-        return lacksReason ? failure.toString() : String.valueOf(failure.getMessage());
+        return switch (failure) {
+            case NoSuchFileException _ -> failure.getMessage() + ": no such file or directory";
+            case AccessDeniedException _ -> failure.getMessage() + ": permission denied";
+            case FileAlreadyExistsException _ -> failure.getMessage() + " exists already";
+            case FileSystemException file when file.getReason() == null -> failure.toString();
+            default -> String.valueOf(failure.getMessage());
+        };
     }
 
     static final class Version implements CommandLine.IVersionProvider {

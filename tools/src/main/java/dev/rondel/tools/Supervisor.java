@@ -27,8 +27,8 @@ final class Supervisor {
 
     synchronized void start(DevNode node) throws IOException {
         String launcher = System.getProperty("rondel.launcher");
-        if (launcher == null) throw new CommandFailure(CommandFailure.MISTAKE, "run dev through bin/rondel");
-        if (stopping) throw new CommandFailure(CommandFailure.FAILED, "stopped");
+        if (launcher == null) throw CommandFailure.mistake("run dev through bin/rondel");
+        if (stopping) throw CommandFailure.failed("stopped");
         String dir = node.home().path().toAbsolutePath().toString();
         Process process = new ProcessBuilder(launcher, "start", "--dir", dir, "--supervised")
                 .redirectErrorStream(true)
@@ -43,8 +43,7 @@ final class Supervisor {
     void requireAllAlive() throws IOException {
         Child dead = deaths.peek();
         if (dead == null) return;
-        throw new CommandFailure(
-                CommandFailure.FAILED,
+        throw CommandFailure.failed(
                 "%s stopped with exit code %d before the cluster was ready; its logs are in %s%n%s"
                         .formatted(
                                 dead.node.id(),

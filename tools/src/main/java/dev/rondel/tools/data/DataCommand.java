@@ -54,7 +54,7 @@ abstract class DataCommand implements Callable<Integer> {
     }
 
     final Streams streams() {
-        return ((Rondel) spec.root().userObject()).streams();
+        return Rondel.streamsOf(spec);
     }
 
     final Progress progress() {
@@ -79,11 +79,11 @@ abstract class DataCommand implements Callable<Integer> {
     }
 
     static CommandFailure mistake(String message) {
-        return new CommandFailure(CommandFailure.MISTAKE, Text.line(message));
+        return CommandFailure.mistake(Text.line(message));
     }
 
     static CommandFailure refusal(String message) {
-        return new CommandFailure(CommandFailure.FAILED, Text.line(message));
+        return CommandFailure.failed(Text.line(message));
     }
 
     /** The failure with its exit code, and its message after {@code where}. */

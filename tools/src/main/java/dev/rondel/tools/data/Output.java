@@ -85,7 +85,7 @@ final class Output implements AutoCloseable {
         try {
             bytes.writeTo(out);
         } catch (IOException e) {
-            throw unwritten(e);
+            throw CommandFailure.unwritten(e);
         }
     }
 
@@ -95,15 +95,8 @@ final class Output implements AutoCloseable {
         try {
             out.flush();
         } catch (IOException e) {
-            throw unwritten(e);
+            throw CommandFailure.unwritten(e);
         }
-    }
-
-    /** A reader that has had enough, as {@code head} does, is no cause for a message. */
-    private static CommandFailure unwritten(IOException cause) {
-        return "Broken pipe".equals(cause.getMessage())
-                ? new CommandFailure(CommandFailure.OUTPUT_CLOSED, "")
-                : DataCommand.refusal("cannot write the output: " + cause.getMessage());
     }
 
     private void sibling(RpbContent content) {
@@ -129,7 +122,7 @@ final class Output implements AutoCloseable {
             out.write(SafeEscapes.WRITER.writeValueAsBytes(object));
             out.write('\n');
         } catch (IOException e) {
-            throw unwritten(e);
+            throw CommandFailure.unwritten(e);
         }
     }
 
