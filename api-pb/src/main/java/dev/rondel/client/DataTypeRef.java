@@ -100,10 +100,9 @@ public final class DataTypeRef extends Ref {
 
     public CompletableFuture<Void> deleteAsync() {
         if (path.isEmpty()) return deleteKey(seen);
-        int last = path.size() - 1;
-        return Futures.discarding(new DataTypeRef(session, key, path.subList(0, last), seen)
+        return Futures.discarding(new DataTypeRef(session, key, path.subList(0, path.size() - 1), seen)
                 .updateAsync(DtOp.newBuilder()
-                        .setMapOp(MapOp.newBuilder().addRemoves(path.get(last)))
+                        .setMapOp(MapOp.newBuilder().addRemoves(path.getLast()))
                         .build()));
     }
 

@@ -42,7 +42,7 @@ final class Futures {
         }
         BlockingQueue<Runnable> tasks = new LinkedBlockingQueue<>();
         CompletableFuture<T> result = call.apply(tasks::add);
-        var _ = result.whenComplete((value, failure) -> tasks.add(() -> {}));
+        var _ = result.whenComplete((_, _) -> tasks.add(() -> {}));
         try {
             while (!result.isDone()) tasks.take().run();
             return result.get();

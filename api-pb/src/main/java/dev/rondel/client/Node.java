@@ -67,7 +67,7 @@ final class Node {
         if (closed) return null;
         Pipeline pipeline = byKeyed.get(keyed);
         if (pipeline == null || pipeline.isClosed()) {
-            pipeline = Pipeline.start(toString(), this::open, failure -> down = true);
+            pipeline = Pipeline.start(toString(), this::open, _ -> down = true);
             byKeyed.put(keyed, pipeline);
         }
         return pipeline;

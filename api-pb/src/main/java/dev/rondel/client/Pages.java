@@ -76,7 +76,7 @@ public final class Pages<T> implements Iterable<T> {
                     if (page.isLast()) done.complete(null);
                     else if (!done.isDone()) visit(page.continuation(), action, done);
                 })
-                .whenComplete((visited, failure) -> {
+                .whenComplete((_, failure) -> {
                     if (failure != null) done.completeExceptionally(failure);
                 });
     }

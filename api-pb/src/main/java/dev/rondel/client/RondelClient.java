@@ -88,7 +88,7 @@ public final class RondelClient implements AutoCloseable {
 
     /** The node that a request for this key would be sent to now. */
     public InetSocketAddress nodeFor(Key key) {
-        return session.router().plan(key).get(0).address();
+        return session.router().plan(key).getFirst().address();
     }
 
     public void ping() {
@@ -169,7 +169,7 @@ public final class RondelClient implements AutoCloseable {
             List<InetSocketAddress> addresses = contactPoints.isEmpty() ? List.of(parse("127.0.0.1")) : contactPoints;
             Router router = new Router(addresses, new Dialer(connectTimeout, login), discovery);
             RondelClient client = new RondelClient(new Session(router, new RemoveBatcher(), options));
-            return router.start().thenApply(started -> client).whenComplete((connected, failure) -> {
+            return router.start().thenApply(started -> client).whenComplete((_, failure) -> {
                 if (failure != null) router.close();
             });
         }

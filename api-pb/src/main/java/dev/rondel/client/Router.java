@@ -87,7 +87,7 @@ final class Router implements AutoCloseable {
         known.values().forEach(Node::closeSilentConnections);
         for (Node node : topology.nodes()) {
             if (node.isDown() && probed.add(node))
-                Delivery.start(ping(), List.of(node)).whenComplete((pong, failure) -> probed.remove(node));
+                Delivery.start(ping(), List.of(node)).whenComplete((_, _) -> probed.remove(node));
         }
         if (discovers && ++ticks % TICKS_PER_REFRESH == 0) refresh();
     }

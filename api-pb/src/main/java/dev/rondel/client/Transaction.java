@@ -93,7 +93,7 @@ public final class Transaction extends Writes {
     }
 
     private CompletableFuture<Row> rowOf(Ref ref) {
-        return readAsync(List.of(ref)).thenApply(rows -> rows.get(0));
+        return readAsync(List.of(ref)).thenApply(rows -> rows.getFirst());
     }
 
     /** Gives the snapshot's time. The first read fixes it, and later ones wait to learn it. */

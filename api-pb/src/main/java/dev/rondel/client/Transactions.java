@@ -142,6 +142,6 @@ public final class Transactions {
     }
 
     private static @Nullable Key first(List<Key> keys) {
-        return keys.isEmpty() ? null : keys.get(0);
+        return keys.isEmpty() ? null : keys.getFirst();
     }
 }

@@ -89,7 +89,7 @@ final class ClientTls {
             throw new IOException(file + " holds no unencrypted PKCS #8 key; openssl pkcs8 -topk8 -nocrypt makes one");
         try {
             return KeyFactory.getInstance(certificate.getPublicKey().getAlgorithm())
-                    .generatePrivate(new PKCS8EncodedKeySpec(keys.get(0)));
+                    .generatePrivate(new PKCS8EncodedKeySpec(keys.getFirst()));
         } catch (GeneralSecurityException e) {
             throw new IOException(file + " is damaged, or is not the certificate's key", e);
         }

@@ -49,7 +49,8 @@ final class DevControls {
         if (!Supervisor.isRunningIn(dir)) {
             throw CommandFailure.failed("dev is not running in %s; run it again, and it resumes".formatted(dir));
         }
-        // In this order, as dev ends with its last node, but cannot start one while one started by hand runs.
+        // The request comes before the stop, as dev would end with its last node. A node started by hand stops first,
+        // as dev takes it for dead and would start another at once.
         if (node.home().process().filter(DevControls::isStartedByHand).isPresent()) end(node);
         Path request = Files.writeString(node.home().restartRequest(), "");
         end(node);

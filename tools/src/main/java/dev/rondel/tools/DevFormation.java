@@ -32,7 +32,7 @@ final class DevFormation {
 
     DevFormation(List<DevNode> nodes, Supervisor supervisor) {
         this.nodes = nodes;
-        this.first = nodes.get(0);
+        this.first = nodes.getFirst();
         this.supervisor = supervisor;
     }
 

@@ -10,12 +10,12 @@ final class DevTour {
 
     /** @param dev the command line that names this cluster */
     static void print(PrintWriter out, String dev, List<DevNode> nodes) {
-        String first = nodeOption(nodes.get(0));
+        String first = nodeOption(nodes.getFirst());
         String last = nodeOption(nodes.getLast());
         out.printf(
                 "%nOpen the console at %s/console, and try these in another terminal.%n%n",
-                nodes.get(0).url());
-        Path authority = nodes.get(0).authority();
+                nodes.getFirst().url());
+        Path authority = nodes.getFirst().authority();
         if (authority != null)
             out.printf(
                     "  export RONDEL_USER=root RONDEL_CERTS=%s%n%n",

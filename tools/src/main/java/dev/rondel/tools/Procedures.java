@@ -47,7 +47,7 @@ final class Procedures {
     }
 
     AdminResp backup(Remote remote, List<String> args) throws IOException {
-        Backup.Report report = Backup.take(remote, Path.of(args.get(0)), this::progress);
+        Backup.Report report = Backup.take(remote, Path.of(args.getFirst()), this::progress);
         List<String> lines = new ArrayList<>(report.unread().stream()
                 .map(member -> "Warning: %s, so a write that only it had is missing".formatted(member))
                 .toList());
@@ -57,11 +57,11 @@ final class Procedures {
     }
 
     AdminResp verify(List<String> args) throws IOException {
-        return answer("is intact", Restore.verify(Path.of(args.get(0)), number(args), this::progress));
+        return answer("is intact", Restore.verify(Path.of(args.getFirst()), number(args), this::progress));
     }
 
     AdminResp restore(Remote remote, List<String> args) throws IOException {
-        return answer("is restored", Restore.run(remote, Path.of(args.get(0)), number(args), this::progress));
+        return answer("is restored", Restore.run(remote, Path.of(args.getFirst()), number(args), this::progress));
     }
 
     AdminResp repair(Remote remote) throws IOException {

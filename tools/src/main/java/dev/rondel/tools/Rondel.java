@@ -100,8 +100,8 @@ public final class Rondel {
             admin.getCommandSpec().usageMessage().footer(AdminCommand.help().toArray(String[]::new));
         return line.setExpandAtFiles(false)
                 .setUsageHelpWidth(100)
-                .setParameterExceptionHandler((mistake, args) -> explain(mistake))
-                .setExecutionExceptionHandler((failure, command, parsed) -> report(failure, command));
+                .setParameterExceptionHandler((mistake, _) -> explain(mistake))
+                .setExecutionExceptionHandler((failure, command, _) -> report(failure, command));
     }
 
     private static int explain(ParameterException mistake) {

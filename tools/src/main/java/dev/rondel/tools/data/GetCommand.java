@@ -26,7 +26,7 @@ public final class GetCommand extends KeyCommand {
         }
         Item first = items.next();
         if (first.siblings().size() == 1 && !items.hasNext()) {
-            print(first.siblings().get(0).getValue(), out);
+            print(first.siblings().getFirst().getValue(), out);
             return;
         }
         out.item(first);

@@ -161,12 +161,12 @@ final class ItemParser {
 
     private static String oneOf(JsonNode object, List<String> names) {
         List<String> present = names.stream().filter(object::has).toList();
-        if (present.size() == 1) return present.get(0);
+        if (present.size() == 1) return present.getFirst();
         throw DataCommand.mistake("there must be exactly one of " + String.join(", ", names));
     }
 
     private static void allowOnly(JsonNode object, List<String> known) {
-        object.forEachEntry((name, value) -> {
+        object.forEachEntry((name, _) -> {
             if (!known.contains(name))
                 throw DataCommand.mistake(
                         "unknown field '%s'; %s".formatted(Words.shown(name), Words.suggestion(name, known)));

@@ -30,7 +30,7 @@ final class ItemWriter {
         DataType kind = item.kind();
         if (kind != null) line.set(Text.word(kind), data(item));
         else if (item.siblings().isEmpty()) line.putNull("value");
-        else if (item.siblings().size() == 1) content(line, item.siblings().get(0));
+        else if (item.siblings().size() == 1) content(line, item.siblings().getFirst());
         else {
             ArrayNode siblings = line.putArray("siblings");
             for (RpbContent sibling : item.siblings()) content(siblings.addObject(), sibling);
@@ -90,10 +90,10 @@ final class ItemWriter {
     private static void pairs(ObjectNode object, String name, List<RpbPair> pairs) {
         Map<String, List<ByteString>> grouped = new LinkedHashMap<>();
         for (RpbPair pair : pairs)
-            grouped.computeIfAbsent(Text.of(pair.getKey()), key -> new ArrayList<>())
+            grouped.computeIfAbsent(Text.of(pair.getKey()), _ -> new ArrayList<>())
                     .add(pair.getValue());
         grouped.forEach((key, values) -> object.withObjectProperty(name)
-                .set(key, values.size() == 1 ? NODES.textNode(Text.of(values.get(0))) : strings(values)));
+                .set(key, values.size() == 1 ? NODES.textNode(Text.of(values.getFirst())) : strings(values)));
     }
 
     private static ArrayNode strings(List<ByteString> all) {

@@ -75,7 +75,7 @@ final class Lanes<R> implements AutoCloseable {
     @Override
     public void close() {
         for (Running<R> work : running)
-            work.result.handle((result, failure) -> true).join();
+            work.result.handle((_, _) -> true).join();
         threads.close();
     }
 

@@ -33,10 +33,10 @@ final class Loader {
     /** Keeps an update well within the limits on its size and its members. */
     private static final int UPDATE_BYTES = 128 << 10;
 
-    /** A write that failed in an earlier run may be on one replica only, and must be replaced too. */
+    /** Reads all replicas: a write that failed in an earlier run may be on one only, and must be replaced too. */
     private final Bucket bucket;
 
-    /** A counter is moved by its difference, so no replica that might hold such a write may be down. */
+    /** Demands all primaries too: a counter is moved by its difference, so it must not miss such a write. */
     private final Bucket everyReplica;
 
     Loader(Bucket bucket) {
@@ -73,7 +73,7 @@ final class Loader {
     }
 
     private static void replace(ObjectRef ref, List<RpbContent> siblings) {
-        ref.put(new Content(siblings.get(0)));
+        ref.put(new Content(siblings.getFirst()));
         if (siblings.size() == 1) return;
         // Puts with one context do not see each other. With none, each would overwrite the last in the type default.
         Context shared = ref.head().context();

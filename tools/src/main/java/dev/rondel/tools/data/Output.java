@@ -78,7 +78,7 @@ final class Output implements AutoCloseable {
         if (item.kind() != null) return Text.line(ItemWriter.data(item).toString());
         return item.siblings().isEmpty()
                 ? "(none)"
-                : Text.line(item.siblings().get(0).getValue());
+                : Text.line(item.siblings().getFirst().getValue());
     }
 
     void raw(ByteString bytes) {
@@ -134,7 +134,7 @@ final class Output implements AutoCloseable {
 
     private void printRows() {
         for (List<String> cells : rows) {
-            StringBuilder line = new StringBuilder(cells.get(0));
+            StringBuilder line = new StringBuilder(cells.getFirst());
             for (int i = 1; i < cells.size(); i++) {
                 int padding = Math.max(0, widths.getOrDefault(i - 1, 0) - width(cells.get(i - 1)));
                 line.append(" ".repeat(padding + 2)).append(cells.get(i));
