@@ -1,21 +1,5 @@
-import java.io.IOException;
-import java.net.ConnectException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.util.Collections;
-import java.util.List;
-import java.util.Scanner;
-import java.util.UUID;
-import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import module java.base;
+import module java.net.http;
 
 /**
  * Tellers move money between a few accounts at once, while an auditor adds them up and always finds the same total.
@@ -65,7 +49,8 @@ public final class Bank {
         int made = 0;
         for (Future<Integer> ended : shifts) made += ended.get();
 
-        System.out.printf("%d transfers made, %d declined, %d tried again%n", made, TELLERS * TRANSFERS_EACH - made, retries.get());
+        System.out.printf("%d transfers made, %d declined, %d tried again%n",
+                made, TELLERS * TRANSFERS_EACH - made, retries.get());
         System.out.printf("%d audits during them, and one after, all found %d%n", audits, audit());
     }
 
@@ -86,7 +71,9 @@ public final class Bank {
             long[] balances = numbers("value", seen);
             if (balances[0] < amount) return false;
             HttpResponse<String> reply = post("write", "{\"condition\":%d,\"ops\":[%s,%s]}".formatted(
-                    numbers("at", seen)[0], op("update", from, balances[0] - amount), op("update", to, balances[1] + amount)));
+                    numbers("at", seen)[0],
+                    op("update", from, balances[0] - amount),
+                    op("update", to, balances[1] + amount)));
             if (reply.statusCode() == 200 || hasCommittedAfterAll(reply)) return true;
             retries.incrementAndGet();
         }
@@ -102,8 +89,8 @@ public final class Bank {
 
     /** A scan reads one snapshot, so it never sees half of a transfer. */
     private long audit() throws IOException, InterruptedException {
-        long total = 0;
-        for (long balance : numbers("value", body(send(request("/types/txn/buckets/" + bucket + "/scan"))))) total += balance;
+        String rows = body(send(request("/types/txn/buckets/" + bucket + "/scan")));
+        long total = LongStream.of(numbers("value", rows)).sum();
         if (total != ACCOUNTS * OPENING_BALANCE) throw new IllegalStateException("the accounts add up to " + total);
         return total;
     }
@@ -118,7 +105,10 @@ public final class Bank {
 
     /** The JDK has no JSON parser, so the members with this name are found by a pattern. */
     private static long[] numbers(String name, String json) {
-        return new Scanner(json).findAll('"' + name + "\":\"?(\\d+)").mapToLong(found -> Long.parseLong(found.group(1))).toArray();
+        return new Scanner(json)
+                .findAll('"' + name + "\":\"?(\\d+)")
+                .mapToLong(found -> Long.parseLong(found.group(1)))
+                .toArray();
     }
 
     private HttpResponse<String> post(String call, String json) throws IOException, InterruptedException {

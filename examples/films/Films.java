@@ -1,12 +1,5 @@
-import java.io.IOException;
-import java.net.ConnectException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.util.List;
-import java.util.UUID;
-import java.util.regex.Pattern;
+import module java.base;
+import module java.net.http;
 
 /**
  * A film database that keeps each role twice, in the film's row and in the actor's, and corrects both at once. With
@@ -90,7 +83,8 @@ public final class Films {
                 .POST(HttpRequest.BodyPublishers.ofString(json))
                 .build();
         HttpResponse<String> reply = http.send(request, HttpResponse.BodyHandlers.ofString());
-        if (reply.statusCode() != expected) throw new IOException(call + ": " + reply.statusCode() + " " + reply.body());
+        if (reply.statusCode() != expected)
+            throw new IOException(call + ": " + reply.statusCode() + " " + reply.body());
         return reply.body();
     }
 }

@@ -1,20 +1,7 @@
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.IOException;
-import java.net.ConnectException;
-import java.net.URI;
-import java.net.URLEncoder;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.time.Instant;
-import java.util.List;
-import java.util.Optional;
-import java.util.UUID;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import module java.base;
+import module java.net.http;
 
 /**
  * A social timeline kept in one set: filled, read newest first a page at a time, and trimmed. With {@code bin/rondel
@@ -45,8 +32,8 @@ public final class Timeline {
         int entries = args.length > 0 ? Integer.parseInt(args[0]) : 1_000_000;
         String node = args.length > 1 ? args[1] : "127.0.0.1:8098";
         String type = args.length > 2 ? args[2] : "sets";
-        Timeline timeline =
-                new Timeline("http://%s/types/%s/buckets/timelines/datatypes/%s".formatted(node, type, UUID.randomUUID()));
+        Timeline timeline = new Timeline(
+                "http://%s/types/%s/buckets/timelines/datatypes/%s".formatted(node, type, UUID.randomUUID()));
         try {
             timeline.show(entries);
         } catch (ConnectException refused) {
@@ -70,7 +57,8 @@ public final class Timeline {
         }
 
         trimBefore(FIRST_POST.plusSeconds(entries / 10));
-        System.out.printf("trimmed to %d entries, of which the oldest is %s%n", count(), entriesOf(get("max_results=1")).get(0));
+        System.out.printf("trimmed to %d entries, of which the oldest is %s%n",
+                count(), entriesOf(get("max_results=1")).getFirst());
     }
 
     /** An entry starts with its time, so the set's bytewise order is the order of posting. Returns a context. */
@@ -86,7 +74,10 @@ public final class Timeline {
         while (more.isPresent()) {
             String page = get(oldest + more.get());
             List<String> old = entriesOf(page);
-            if (!old.isEmpty()) update("{\"remove_all\":%s,\"context\":\"%s\"}".formatted(array(old), text(page, "context").orElseThrow()));
+            if (!old.isEmpty()) {
+                String context = text(page, "context").orElseThrow();
+                update("{\"remove_all\":%s,\"context\":\"%s\"}".formatted(array(old), context));
+            }
             more = text(page, "continuation").map(continuation -> "&continuation=" + encode(continuation));
         }
     }
@@ -116,7 +107,11 @@ public final class Timeline {
     }
 
     private static Optional<String> text(String json, String name) {
-        return Pattern.compile("\"" + name + "\":\"([^\"]*)\"").matcher(json).results().map(match -> match.group(1)).findFirst();
+        return Pattern.compile("\"" + name + "\":\"([^\"]*)\"")
+                .matcher(json)
+                .results()
+                .map(match -> match.group(1))
+                .findFirst();
     }
 
     private static String array(List<String> entries) {
