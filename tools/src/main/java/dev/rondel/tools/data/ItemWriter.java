@@ -63,7 +63,7 @@ final class ItemWriter {
         return switch (entry.getField().getType()) {
             case COUNTER -> NODES.numberNode(entry.getCounterValue());
             case SET -> strings(entry.getSetValueList());
-            case REGISTER -> NODES.textNode(Text.of(entry.getRegisterValue()));
+            case REGISTER -> NODES.stringNode(Text.of(entry.getRegisterValue()));
             case FLAG -> NODES.booleanNode(entry.getFlagValue());
             case MAP -> fields(entry.getMapValueList());
         };
@@ -93,7 +93,7 @@ final class ItemWriter {
             grouped.computeIfAbsent(Text.of(pair.getKey()), _ -> new ArrayList<>())
                     .add(pair.getValue());
         grouped.forEach((key, values) -> object.withObjectProperty(name)
-                .set(key, values.size() == 1 ? NODES.textNode(Text.of(values.getFirst())) : strings(values)));
+                .set(key, values.size() == 1 ? NODES.stringNode(Text.of(values.getFirst())) : strings(values)));
     }
 
     private static ArrayNode strings(List<ByteString> all) {
