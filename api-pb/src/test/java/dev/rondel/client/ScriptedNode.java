@@ -12,6 +12,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A server on a free loopback port. It answers pings itself, and leaves every other request to a script. */
@@ -23,6 +24,7 @@ final class ScriptedNode implements AutoCloseable {
 
     private final ServerSocket listener = new ServerSocket(0, 16, InetAddress.getLoopbackAddress());
     private final List<Socket> accepted = new CopyOnWriteArrayList<>();
+    private final CompletableFuture<Void> stoppedAccepting = new CompletableFuture<>();
     private final Script script;
 
     ScriptedNode(Script script) throws IOException {
@@ -57,6 +59,8 @@ final class ScriptedNode implements AutoCloseable {
     @Override
     public void close() throws IOException {
         listener.close();
+        // The port stays open for as long as a thread is waiting on it.
+        stoppedAccepting.join();
         for (Socket socket : accepted) socket.close();
     }
 
@@ -68,7 +72,7 @@ final class ScriptedNode implements AutoCloseable {
                 new Thread(() -> serve(socket)).start();
             }
         } catch (IOException closed) {
-            // The test is over.
+            stoppedAccepting.complete(null);
         }
     }
 
