@@ -110,9 +110,13 @@ record Catalog(
         PropOverrides replacement = PropOverrides.of(merged);
         BucketProps result = BucketType.resolve(name, replacement);
         PropRules.checkChange(type.props(), PropOverrides.of(result.toMap()).with(replacement));
+        // These leave the map of properties when they are unset, so that check does not see them go.
         if (result.dataType() != type.props().dataType()) throw new RefusedException("datatype cannot be removed");
         if (result.isTransactional() != type.props().isTransactional()) {
             throw new RefusedException("a type that is transactional or consistent must stay so");
+        }
+        if (result.isImmutable() != type.props().isImmutable()) {
+            throw new RefusedException("a type that is immutable must stay so");
         }
         return replace(type, replacement);
     }

@@ -130,6 +130,15 @@ class BucketTypesTest {
         assertThat(node.state().props(BUCKET).isTransactional()).isTrue();
     }
 
+    @Test
+    void editingTheFileCannotMakeBlobsMutable() {
+        sim.add().declared = Map.of(TYPE, props("immutable", true));
+        Node node = sim.form(1).node(0);
+        node.declared = Map.of(TYPE, PropOverrides.NONE);
+        restartAll();
+        assertThat(node.state().props(BUCKET).isImmutable()).isTrue();
+    }
+
     private void restartAll() {
         sim.nodes.forEach(Node::start);
         sim.simulation.runFor(3000);
