@@ -100,6 +100,8 @@ final class Declarations {
             Map.Entry<Bytes, PropOverrides> type = Map.entry(name, overrides);
             try {
                 ClusterState result = state.tryOut(new Change.Declare(self, List.of(type)));
+                if (state.type(name) == null)
+                    CatalogLimits.check(new Change.CreateType(name, overrides), result.catalog(), log.since(0));
                 if (!result.equals(state)) acceptable.add(type);
                 PropOverrides latest =
                         requireNonNull(result.catalog().declared().get(name)).latest();

@@ -139,6 +139,17 @@ class BucketTypesTest {
         assertThat(node.state().props(BUCKET).isImmutable()).isTrue();
     }
 
+    @Test
+    void aDeclaredTypesNameIsLimitedLikeAnyOther() {
+        Bytes longest = Bytes.utf8("t".repeat(CatalogLimits.MAX_TYPE_NAME_BYTES));
+        Bytes tooLong = Bytes.utf8("t".repeat(CatalogLimits.MAX_TYPE_NAME_BYTES + 1));
+        Node node = sim.add();
+        node.declared = Map.of(longest, PropOverrides.NONE, tooLong, PropOverrides.NONE);
+        sim.await("it is ready", node.start().cluster::isReady);
+        assertThat(node.state().type(longest)).isNotNull();
+        assertThat(node.state().type(tooLong)).isNull();
+    }
+
     private void restartAll() {
         sim.nodes.forEach(Node::start);
         sim.simulation.runFor(3000);
