@@ -102,7 +102,7 @@ final class Admission {
         else if (joining != null) problem = "This node is already joining " + joining.target;
         else if (!isAlone()) problem = "This node is already a member of a cluster";
         if (problem != null) {
-            Outcome refusal = new Outcome(Outcome.Kind.REFUSED, problem);
+            Outcome refusal = Outcome.refused(problem);
             loop.execute(() -> reply.accept(refusal));
             return;
         }
@@ -118,7 +118,7 @@ final class Admission {
             case Control.History history -> consider(from, history.entries());
             case Control.Apply apply -> sponsor(from, apply.change());
             case Control.Decline decline
-            when isJoining(from) -> finish(new Outcome(Outcome.Kind.REFUSED, from + " declined: " + decline.reason()));
+            when isJoining(from) -> finish(Outcome.refused(from + " declined: " + decline.reason()));
             default -> {}
         }
     }
@@ -209,7 +209,7 @@ final class Admission {
 
     private void refuse(NodeId from, String problem) {
         if (isJoining(from)) {
-            finish(new Outcome(Outcome.Kind.REFUSED, "This node cannot join %s: %s".formatted(from, problem)));
+            finish(Outcome.refused("This node cannot join %s: %s".formatted(from, problem)));
             return;
         }
         if (!problem.equals(lastProblem)) {

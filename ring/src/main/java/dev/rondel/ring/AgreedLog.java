@@ -124,7 +124,7 @@ final class AgreedLog {
         unsyncedVotes++;
         Encoder event = event(Event.VOTED);
         vote.encode(event);
-        append(event.toBytes(), () -> {
+        append(event, () -> {
             unsyncedVotes--;
             answer.accept(vote);
         });
@@ -151,8 +151,8 @@ final class AgreedLog {
         switchBy(event(Event.RENEWED).fixed64(fresh), () -> incarnation = fresh);
     }
 
-    private void append(Bytes event, Runnable whenDurable) {
-        journal.append(event, () -> {
+    private void append(Encoder event, Runnable whenDurable) {
+        journal.append(event.toBytes(), () -> {
             durableEvents++;
             whenDurable.run();
         });
@@ -169,20 +169,21 @@ final class AgreedLog {
             Bytes entry = Entries.of(0, new Change.Rename(self));
             state = Entries.apply(state, entry);
             register = Register.EMPTY;
-            switchBy(new Encoder().raw(record(List.of(entry))), () -> {});
+            switchBy(record(List.of(entry)), () -> {});
         }
     }
 
-    private Bytes record(List<Bytes> chosen) {
+    /** Adds the entries to the log, and gives the event that the journal must now get. */
+    private Encoder record(List<Bytes> chosen) {
         entries.addAll(chosen);
         Encoder event = event(Event.CHOSEN);
         Entries.encode(chosen, event);
-        return event.toBytes();
+        return event;
     }
 
     private void switchBy(Encoder event, Runnable whenDurable) {
         isSwitching = true;
-        append(event.toBytes(), () -> {
+        append(event, () -> {
             whenDurable.run();
             isSwitching = false;
             onChange.run();

@@ -36,11 +36,11 @@ sealed interface Change {
             case 12 -> new ResetBucket(BucketId.decode(in));
             case 13 ->
                 new Declare(NodeId.decode(in), in.list(type -> Map.entry(type.bytes(), PropOverrides.decode(type))));
-            case 40 -> new SetEntry(in.text(), in.optionalBytes());
             case 14 -> new Describe(NodeId.decode(in), in.fixed64(), Profile.decode(in));
             case 15 -> new Down(NodeId.decode(in));
             case 16 -> new LimitTransfers(in.list(NodeId::decode), in.bool() ? in.smallVarint() : null);
             case 17 -> Recover.decode(in);
+            case 40 -> new SetEntry(in.text(), in.optionalBytes());
             default -> throw new MalformedException("unknown kind of metadata change " + tag);
         };
     }

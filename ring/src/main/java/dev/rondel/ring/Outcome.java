@@ -25,6 +25,10 @@ public record Outcome(Kind kind, String message, String riakMessage) {
         this(kind, message, message);
     }
 
+    static Outcome refused(String message) {
+        return new Outcome(Kind.REFUSED, message);
+    }
+
     public boolean isDone() {
         return kind == Kind.DONE;
     }

@@ -40,7 +40,7 @@ final class Recovery {
     void start(Set<NodeId> named, Consumer<Outcome> reply) {
         String problem = obstacle(named);
         if (problem != null) {
-            loop.execute(() -> reply.accept(new Outcome(Outcome.Kind.REFUSED, problem)));
+            loop.execute(() -> reply.accept(Outcome.refused(problem)));
             return;
         }
         ClusterState state = log.state();
@@ -78,7 +78,7 @@ final class Recovery {
         pending = null;
         Outcome outcome = state.lineage() == done.lineage()
                 ? Outcome.DONE
-                : new Outcome(Outcome.Kind.REFUSED, "A recovery on another node took the place of this one");
+                : Outcome.refused("A recovery on another node took the place of this one");
         loop.execute(() -> done.reply().accept(outcome));
     }
 

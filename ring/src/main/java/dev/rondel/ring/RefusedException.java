@@ -12,7 +12,7 @@ final class RefusedException extends RuntimeException {
     }
 
     RefusedException(String reason) {
-        this(new Outcome(Outcome.Kind.REFUSED, reason));
+        this(Outcome.refused(reason));
     }
 
     Outcome outcome() {
