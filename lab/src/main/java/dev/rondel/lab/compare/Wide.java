@@ -51,9 +51,16 @@ public final class Wide implements Callable<Integer> {
 
     private static final int FEWEST_ACCOUNTS = 10;
 
-    /** Opens new buckets through one interface. Each is a {@link DataTypeStore} too. */
+    /** Opens new buckets through one interface. */
     private interface Buckets {
-        ObjectStore open(String type, String name);
+        Bucket open(String type, String name);
+    }
+
+    /** One bucket, as each kind of workload takes it. */
+    private record Bucket(ObjectStore objects, DataTypeStore dataTypes) {
+        static <S extends ObjectStore & DataTypeStore> Bucket of(S store) {
+            return new Bucket(store, store);
+        }
     }
 
     @Option(names = "--cases", split = ",", paramLabel = "NAME", description = "Which to run. Ratios need base.")
@@ -144,9 +151,9 @@ public final class Wide implements Callable<Integer> {
             if (variation == Variation.NODE_DOWN)
                 cluster.node(variation.nodes()).kill();
             Buckets buckets = connect();
-            Workload inserts = ObjectWorkload.insert(buckets.open(TYPE, variation + "-new"), variation.valueSize());
+            Workload inserts = ObjectWorkload.insert(buckets.open(TYPE, variation + "-new").objects(), variation.valueSize());
             ObjectWorkload updates = ObjectWorkload.update(
-                    buckets.open(TYPE, variation + "-old"), variation.keys(keys), variation.valueSize());
+                    buckets.open(TYPE, variation + "-old").objects(), variation.keys(keys), variation.valueSize());
             Map<Job, Rig.Operation> operations = new EnumMap<>(Job.class);
             if (variation != Variation.HOT_KEY) operations.put(Job.INSERT, inserts::next);
             operations.put(Job.READ, updates::read);
@@ -186,12 +193,12 @@ public final class Wide implements Callable<Integer> {
         private Map<Job, Workload> otherFeatures(Buckets buckets) {
             int few = variation.keys(keys / SHARE_OF_KEYS);
             Function<String, DataTypeStore> dataTypes =
-                    type -> (DataTypeStore) buckets.open(type, variation.toString());
+                    type -> buckets.open(type, variation.toString()).dataTypes();
             Map<Job, Workload> workloads = new EnumMap<>(Job.class);
             workloads.put(Job.COUNTER, DataTypeWorkload.counter(dataTypes.apply("counters"), few));
             workloads.put(Job.SET, DataTypeWorkload.set(dataTypes.apply("sets"), few));
             workloads.put(Job.LARGE_MAP, DataTypeWorkload.largeMap(dataTypes.apply("maps"), keys / SHARE_OF_KEYS));
-            if (buckets.open("txn", variation.toString()) instanceof TransactionalStore accounts)
+            if (buckets.open("txn", variation.toString()).objects() instanceof TransactionalStore accounts)
                 workloads.put(Job.TRANSFER, new TransferWorkload(accounts, Math.max(FEWEST_ACCOUNTS, few)));
             return workloads;
         }
@@ -220,19 +227,19 @@ public final class Wide implements Callable<Integer> {
                             .map(NodeProcess::httpEndpoint)
                             .toList();
                     HttpPool pool = new HttpPool(rig.loop(), nodes, pace.inFlight());
-                    yield (type, name) -> new HttpStore(pool, type, name);
+                    yield (type, name) -> Bucket.of(new HttpStore(pool, type, name));
                 }
                 case JAVA_CLIENT -> {
                     RondelClient client = RondelClient.connect(cluster.node(1).pbEndpoint());
                     disconnect = client::close;
-                    yield (type, name) -> new ClientStore(client.bucket(type, name), client.transactions(), rig.loop());
+                    yield (type, name) -> Bucket.of(new ClientStore(client.bucket(type, name), client.transactions(), rig.loop()));
                 }
                 case BASHO_CLIENT -> {
                     var client = BashoClient.connect(cluster);
                     disconnect = () -> {
                         var _ = client.shutdown();
                     };
-                    yield (type, name) -> new BashoStore(client, new Namespace(type, name), rig.loop());
+                    yield (type, name) -> Bucket.of(new BashoStore(client, new Namespace(type, name), rig.loop()));
                 }
                 default -> {
                     var nodes = cluster.nodes().stream()
@@ -242,7 +249,7 @@ public final class Wide implements Callable<Integer> {
                     int connections = Math.max(pace.inFlight(), nodes.size());
                     RiakPool pool = RiakPool.connect(
                             rig.loop(), nodes, connections, Patience.LIMIT, secure == null ? null : secure.root());
-                    yield (type, _) -> new RiakBucket(pool, type);
+                    yield (type, _) -> Bucket.of(new RiakBucket(pool, type));
                 }
             };
         }
