@@ -55,8 +55,7 @@ final class Chores {
 
     private static void compact(NodeProcess node) {
         try {
-            var answer = node.ask("compact");
-            if (!answer.getOk()) throw new IOException(answer.getText());
+            node.order("compact");
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

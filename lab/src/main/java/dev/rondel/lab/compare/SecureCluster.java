@@ -29,7 +29,7 @@ final class SecureCluster implements AutoCloseable {
         root = Login.withCertificate("root", files.resolve("root.crt"), files.resolve("root.key"), authority);
         cluster.nodes().forEach(NodeProcess::stop);
         for (NodeProcess node : cluster.nodes()) {
-            Files.writeString(node.directory().resolve("rondel.conf"), """
+            Files.writeString(node.settingsFile(), """
 
                     ssl.certfile = "../certs/node.crt"
                     ssl.keyfile = "../certs/node.key"

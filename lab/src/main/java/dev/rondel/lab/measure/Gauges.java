@@ -4,7 +4,6 @@ import dev.rondel.lab.process.Cluster;
 import dev.rondel.lab.process.NodeProcess;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import tools.jackson.databind.ObjectMapper;
 
 /** Reads a cluster's statistics and prints results. */
 final class Gauges {
@@ -13,8 +12,6 @@ final class Gauges {
     static final String NETWORK_BYTES = "replica_bytes_sent_total";
     static final String REPAIR_BYTES = "repair_bytes_sent_total";
 
-    private static final ObjectMapper JSON = new ObjectMapper();
-
     private Gauges() {}
 
     /** The statistic, added up over the running nodes. */
@@ -22,11 +19,7 @@ final class Gauges {
         try {
             long sum = 0;
             for (NodeProcess node : cluster.nodes()) {
-                if (node.isRunning())
-                    sum += JSON.readTree(node.ask("status").getJson())
-                            .findParent(name)
-                            .get(name)
-                            .asLong();
+                if (node.isRunning()) sum += node.stat(name);
             }
             return sum;
         } catch (IOException e) {

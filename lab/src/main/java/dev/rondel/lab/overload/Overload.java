@@ -114,7 +114,7 @@ public final class Overload implements Callable<Integer> {
             for (Scenario scenario : scenarios) measure(vitals, scenario);
             print(
                     "The node closed %d stalled connections, and never ran out of memory.",
-                    vitals.stat("stalled_connections_closed_total"));
+                    cluster.node(1).stat("stalled_connections_closed_total"));
         }
         return 0;
     }

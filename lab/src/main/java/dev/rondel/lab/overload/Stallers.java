@@ -19,7 +19,6 @@ import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.net.URI;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 
@@ -54,8 +53,6 @@ final class Stallers implements AutoCloseable {
     }
 
     Stallers(NodeProcess node) {
-        InetSocketAddress http = new InetSocketAddress(
-                node.pb().getAddress(), URI.create("//" + node.httpEndpoint()).getPort());
         byte[] halfAPut =
                 Arrays.copyOf(Requests.frame(MessageCode.PUT_REQ, Requests.put("half", LARGE_BYTES)), LARGE_BYTES / 2);
         byte[] getSet = "GET /types/sets/buckets/overload/datatypes/large HTTP/1.1\r\n\r\n".getBytes(UTF_8);
@@ -64,8 +61,8 @@ final class Stallers implements AutoCloseable {
             stall(node.pb(), Requests.frame(MessageCode.GET_REQ, Requests.get("large")), 8);
             stall(node.pb(), Requests.frame(MessageCode.GET_REQ, Requests.get("medium")), 256);
             stall(node.pb(), halfAPut, 1);
-            stall(http, getSet, 4);
-            stall(http, halfAHead, 1);
+            stall(node.http(), getSet, 4);
+            stall(node.http(), halfAHead, 1);
         }
     }
 

@@ -7,12 +7,9 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
-import tools.jackson.databind.ObjectMapper;
 
 /** What can be seen of a cluster's health from outside, on Linux. */
 record Vitals(Cluster cluster) {
-    private static final ObjectMapper JSON = new ObjectMapper();
-
     /** Of all nodes together, without the JIT compiler, whose work has nothing to do with the load. */
     double cpuSeconds() throws IOException {
         long nanos = 0;
@@ -42,13 +39,6 @@ record Vitals(Cluster cluster) {
                     status.filter(each -> each.startsWith("VmRSS:")).findFirst().orElseThrow();
             return Long.parseLong(line.replaceAll("\\D", "")) >> 10;
         }
-    }
-
-    /** One of the first node's statistics. */
-    long stat(String name) throws IOException {
-        return JSON.readTree(cluster.node(1).ask("status").getJson())
-                .findValue(name)
-                .asLong();
     }
 
     /** Throws if a node has ended, or has logged a lack of heap or of direct memory. */

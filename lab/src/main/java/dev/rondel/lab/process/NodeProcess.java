@@ -2,6 +2,7 @@ package dev.rondel.lab.process;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rondel.config.NodeSettings;
 import dev.rondel.pb.AdminResp;
 import dev.rondel.pb.Connection;
 import java.io.IOException;
@@ -14,6 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectMapper;
 
 /** One node's directory and ports, and the process that currently runs it, if any. */
 public final class NodeProcess {
@@ -21,6 +24,8 @@ public final class NodeProcess {
     static final int HTTP_OFFSET = 11;
 
     static final int LINK_OFFSET = 12;
+
+    private static final ObjectMapper JSON = new ObjectMapper();
 
     private final Path directory;
     private final int pbPort;
@@ -45,11 +50,15 @@ public final class NodeProcess {
     }
 
     public Path settingsFile() {
-        return directory.resolve("rondel.conf");
+        return directory.resolve(NodeSettings.FILE);
     }
 
     public InetSocketAddress pb() {
         return new InetSocketAddress(host, pbPort);
+    }
+
+    public InetSocketAddress http() {
+        return new InetSocketAddress(host, pbPort + HTTP_OFFSET);
     }
 
     public String pbEndpoint() {
@@ -83,6 +92,12 @@ public final class NodeProcess {
         try (Connection connection = connect()) {
             return connection.admin(List.of(words));
         }
+    }
+
+    /** One of the statistics that {@code status} shows. */
+    public long stat(String name) throws IOException {
+        JsonNode value = JSON.readTree(ask("status").getJson()).findValue(name);
+        return requireNonNull(value, () -> "there is no statistic " + name).asLong();
     }
 
     /** As {@link #ask}, but throws if the command is refused. */

@@ -3,6 +3,7 @@ package dev.rondel.lab.sim;
 import static java.util.Objects.requireNonNull;
 
 import dev.rondel.crdt.codec.Bytes;
+import dev.rondel.lab.process.Checkout;
 import dev.rondel.ring.sim.SimLoop;
 import dev.rondel.storage.SteppedStore;
 import dev.rondel.storage.Store;
@@ -11,7 +12,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -150,9 +150,7 @@ final class FileMedium implements Medium {
     }
 
     private static void delete(Path top) {
-        List<Path> files = tree(top);
-        Collections.reverse(files);
-        for (Path file : files) attempt(() -> Files.delete(file));
+        attempt(() -> Checkout.delete(top));
     }
 
     /** Parents first. */

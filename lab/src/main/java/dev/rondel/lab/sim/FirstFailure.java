@@ -28,7 +28,7 @@ public final class FirstFailure {
                 Simulate.run(seed, new Tally(), line -> {});
             } catch (AssertionError failure) {
                 failure.printStackTrace(System.out);
-                String check = String.valueOf(rootOf(failure).getMessage()).replaceAll("\\s+", " ");
+                String check = String.valueOf(Simulate.rootOf(failure).getMessage()).replaceAll("\\s+", " ");
                 System.out.printf("Seed %d (run %d): %." + MAX_LINE + "s%n", seed, runs, check);
                 System.exit(CAUGHT);
             }
@@ -42,9 +42,5 @@ public final class FirstFailure {
         mix.features().forEach(feature -> choices.add(feature.word()));
         mix.faults().forEach(fault -> choices.add(fault.name()));
         return choices;
-    }
-
-    private static Throwable rootOf(Throwable failure) {
-        return failure.getCause() == null ? failure : rootOf(failure.getCause());
     }
 }

@@ -1,6 +1,7 @@
 package dev.rondel.lab.sim;
 
 import dev.rondel.config.BucketId;
+import dev.rondel.config.Quorum;
 import dev.rondel.crdt.Element;
 import dev.rondel.crdt.Kind;
 import dev.rondel.crdt.Operation;
@@ -132,7 +133,7 @@ public final class SimClient {
         return new ReadOptions(
                 n,
                 orMajority(r, n),
-                isOnPrimaries ? n / 2 + 1 : pr,
+                isOnPrimaries ? majorityOf(n) : pr,
                 nodeConfirms,
                 notfoundOk,
                 basicQuorum,
@@ -148,7 +149,7 @@ public final class SimClient {
                 n,
                 orMajority(w, n),
                 orMajority(dw == null ? w : dw, n),
-                isOnPrimaries ? n / 2 + 1 : pw,
+                isOnPrimaries ? majorityOf(n) : pw,
                 nodeConfirms,
                 sloppy,
                 timeoutMillis);
@@ -164,7 +165,11 @@ public final class SimClient {
     }
 
     private static int orMajority(@Nullable Integer quorum, int n) {
-        return quorum == null ? n / 2 + 1 : quorum;
+        return quorum == null ? majorityOf(n) : quorum;
+    }
+
+    private static int majorityOf(int n) {
+        return Quorum.QUORUM.resolve(n);
     }
 
     public Pending<StoredObject> get(Key key) {
@@ -193,11 +198,11 @@ public final class SimClient {
     }
 
     public Pending<Bytes> put(Key key, String value, @Nullable Bytes vclock) {
-        long now = node.loop().wallMicros();
-        return put(
-                key,
-                new Content(Bytes.utf8(value), null, null, null, List.of(), List.of(), List.of(), false, now),
-                vclock);
+        return put(key, content(value, List.of(), node.loop().wallMicros()), vclock);
+    }
+
+    static Content content(String value, List<Content.Pair> terms, long modifiedMicros) {
+        return new Content(Bytes.utf8(value), null, null, null, List.of(), List.of(), terms, false, modifiedMicros);
     }
 
     public Pending<Bytes> put(Key key, Content content, @Nullable Bytes vclock) {
@@ -208,9 +213,7 @@ public final class SimClient {
     /** Stores an object whose value is also its term in the index {@link #INDEX}. */
     Pending<Bytes> putIndexed(Key key, String value, @Nullable Bytes vclock) {
         List<Content.Pair> terms = List.of(new Content.Pair(INDEX, Bytes.utf8(value)));
-        long now = node.loop().wallMicros();
-        return put(
-                key, new Content(Bytes.utf8(value), null, null, null, List.of(), List.of(), terms, false, now), vclock);
+        return put(key, content(value, terms, node.loop().wallMicros()), vclock);
     }
 
     /** The terms of all that {@link #putIndexed} has stored in the bucket, read in pages of this size. */

@@ -154,7 +154,7 @@ public final class SimCluster {
         return settings;
     }
 
-    /** Every node ever added, whether up or down, in the cluster or not. */
+    /** The nodes added and not retired, whether up or down, in the cluster or not. */
     public List<SimNode> nodes() {
         return List.copyOf(nodes);
     }
@@ -274,7 +274,7 @@ public final class SimCluster {
         poll(key + " converges", () -> hasConverged(key));
     }
 
-    /** The sum over the running nodes, each since it last started. */
+    /** The sum over the {@link #members}, each since it last started. */
     public long total(Counts.Event event) {
         return members().stream()
                 .mapToLong(node -> node.data().counts().total(event))

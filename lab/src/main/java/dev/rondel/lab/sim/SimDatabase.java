@@ -14,7 +14,6 @@ import dev.rondel.txn.ScanPage;
 import dev.rondel.txn.Transactions;
 import dev.rondel.txn.TxnId;
 import dev.rondel.txn.Write;
-import dev.rondel.vnode.Content;
 import dev.rondel.vnode.Key;
 import dev.rondel.vnode.Reply;
 import java.util.ArrayList;
@@ -93,7 +92,7 @@ public final class SimDatabase implements Database {
     @Override
     public void write(Change change, Consumer<Outcome> answer) {
         List<Op> ops = new ArrayList<>();
-        change.updates().forEach((key, value) -> ops.add(Op.update(key(key), text(value))));
+        change.updates().forEach((key, value) -> ops.add(Op.update(key(key), SimClient.content(value, List.of(), 0))));
         change.holds().forEach(key -> ops.add(Op.hold(key(key))));
         Write write = new Write(change.id(), change.condition(), ops);
         caller.<Receipt>call(
@@ -112,9 +111,5 @@ public final class SimDatabase implements Database {
 
     private Key key(String name) {
         return new Key(bucket, Bytes.utf8(name));
-    }
-
-    private static Content text(String value) {
-        return new Content(Bytes.utf8(value), null, null, null, List.of(), List.of(), List.of(), false, 0);
     }
 }

@@ -46,12 +46,15 @@ public final class Simulate {
         try (scenario) {
             scenario.run();
         } catch (AssertionError | RuntimeException failure) {
-            Throwable cause = failure;
-            while (cause.getCause() != null) cause = cause.getCause();
+            Throwable cause = rootOf(failure);
             throw new AssertionError(
                     "Seed %d failed (replay it with lab/simulate %d): %s".formatted(seed, seed, cause), failure);
         } finally {
             scenario.trace().forEach(trace);
         }
+    }
+
+    static Throwable rootOf(Throwable failure) {
+        return failure.getCause() == null ? failure : rootOf(failure.getCause());
     }
 }
