@@ -162,7 +162,7 @@ final class Admission {
         if (isDescribing || !proposals.canReachQuorum()) return;
         isDescribing = true;
         proposals.submit(
-                state -> new Change.Describe(self, log.incarnation(), profile.get()), outcome -> isDescribing = false);
+                _ -> new Change.Describe(self, log.incarnation(), profile.get()), _ -> isDescribing = false);
     }
 
     private void review(Joining join, boolean isListed) {
@@ -243,7 +243,7 @@ final class Admission {
         if (joining != null || belongsElsewhere() || log.state().member(self) == null) {
             peers.send(applicant, new Control.Decline("it is itself joining or has left a cluster; join another node"));
         } else if (applicants.add(applicant)) {
-            proposals.submit(state -> change, outcome -> {
+            proposals.submit(_ -> change, outcome -> {
                 applicants.remove(applicant);
                 if (outcome.kind() == Outcome.Kind.UNAVAILABLE || outcome.kind() == Outcome.Kind.REFUSED)
                     peers.send(applicant, new Control.Decline(outcome.message()));

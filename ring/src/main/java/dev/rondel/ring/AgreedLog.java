@@ -53,7 +53,7 @@ final class AgreedLog {
         if (entries.isEmpty()) {
             incarnation = random.nextLong();
             entries.add(Entries.founding(random.nextLong(), self, incarnation, ringSize));
-            switchBy(event(Event.FOUNDED).fixed64(incarnation).bytes(entries.get(0)), () -> {});
+            switchBy(event(Event.FOUNDED).fixed64(incarnation).bytes(entries.getFirst()), () -> {});
         }
         state = Entries.fold(entries);
         if (state.ring().size() != ringSize) {
@@ -72,7 +72,7 @@ final class AgreedLog {
     }
 
     boolean sharesFoundingWith(List<Bytes> others) {
-        return entries.get(0).equals(others.get(0));
+        return entries.getFirst().equals(others.getFirst());
     }
 
     ClusterState state() {

@@ -98,7 +98,7 @@ public final class BucketType {
         List<Map<Bytes, Bucket>> resolved = new ArrayList<>();
         for (Map<Bytes, Bucket> shard : shards) {
             Map<Bytes, Bucket> copy = new HashMap<>(shard);
-            copy.replaceAll((bucket, old) -> new Bucket(old.overrides(), inherited.with(old.overrides())));
+            copy.replaceAll((_, old) -> new Bucket(old.overrides(), inherited.with(old.overrides())));
             resolved.add(copy);
         }
         return new BucketType(name, isActive, replacement, resolved);

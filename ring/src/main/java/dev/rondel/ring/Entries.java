@@ -33,7 +33,7 @@ final class Entries {
 
     static ClusterState fold(List<Bytes> entries) {
         if (entries.isEmpty()) throw new MalformedException("a log has no entries");
-        Decoder in = new Decoder(entries.get(0));
+        Decoder in = new Decoder(entries.getFirst());
         long clusterId = in.fixed64();
         Member founder = new Member(NodeId.decode(in), in.fixed64(), Member.Status.VALID, Profile.UNKNOWN);
         int ringSize = in.smallVarint();

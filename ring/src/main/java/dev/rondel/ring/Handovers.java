@@ -37,7 +37,7 @@ final class Handovers {
     }
 
     void stateChanged() {
-        if (clusterId != log.state().clusterId()) finishedAt.replaceAll((layer, version) -> 0L);
+        if (clusterId != log.state().clusterId()) finishedAt.replaceAll((_, _) -> 0L);
         clusterId = log.state().clusterId();
     }
 
@@ -47,6 +47,6 @@ final class Handovers {
                 || !unfinished().isEmpty()) return;
         isReporting = true;
         Change report = new Change.Transferred(self, log.state().ringVersion());
-        proposals.submit(state -> report, outcome -> isReporting = false);
+        proposals.submit(_ -> report, _ -> isReporting = false);
     }
 }

@@ -294,7 +294,7 @@ final class Membership {
     /** With no limit, the nodes go back to the configured one. */
     Membership limitTransfers(List<NodeId> nodes, @Nullable Integer limit) {
         Membership limited = changed(next -> {
-            for (NodeId node : nodes) next.transferLimits.compute(existing(node).node(), (any, old) -> limit);
+            for (NodeId node : nodes) next.transferLimits.compute(existing(node).node(), (_, _) -> limit);
         });
         return limited.transferLimits.equals(transferLimits) ? this : limited;
     }
@@ -318,7 +318,7 @@ final class Membership {
 
     /** For a cluster of one only. */
     Membership rename(NodeId node) {
-        Member old = members().get(0);
+        Member old = members().getFirst();
         return new Membership(new Member(node, old.incarnation(), Status.VALID, old.profile()), ring.size())
                 .atVersionAbove(ringVersion);
     }

@@ -96,7 +96,7 @@ final class Proposals {
             for (Wish each : wishes) answer(each.reply, failure(each, "This node has taken on another log"));
             wishes.clear();
         } else if (wish != null && wish.entry != null) {
-            if (wish.entry.equals(log.since(state.epoch()).get(0))) spread(wishes.remove(), state.epoch() + 1);
+            if (wish.entry.equals(log.since(state.epoch()).getFirst())) spread(wishes.remove(), state.epoch() + 1);
             wish.entry = null;
             wish.isOffered = false;
             wish.racesLost++;

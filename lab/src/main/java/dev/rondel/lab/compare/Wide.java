@@ -111,7 +111,7 @@ public final class Wide implements Callable<Integer> {
                 SecureCluster secure = host == Variation.TLS ? new SecureCluster(cluster) : null) {
             for (Variation variation : guests) {
                 try (Trial trial = new Trial(variation, cluster, secure)) {
-                    trial.run(page, variation == guests.get(0));
+                    trial.run(page, variation == guests.getFirst());
                 } catch (IOException | RuntimeException e) {
                     page.addProblem(variation, "FAILED: " + e);
                 }

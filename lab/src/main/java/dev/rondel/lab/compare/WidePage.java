@@ -24,7 +24,7 @@ final class WidePage {
     }
 
     void add(Variation variation, Job job, Figures measured) {
-        figures.computeIfAbsent(job, absent -> new EnumMap<>(Variation.class)).put(variation, measured);
+        figures.computeIfAbsent(job, _ -> new EnumMap<>(Variation.class)).put(variation, measured);
     }
 
     void addProblem(Variation variation, String problem) {

@@ -39,7 +39,7 @@ public final class Workload {
     /** One client's turn. */
     public void step(Database database, RandomGenerator random, Runnable done) {
         if (random.nextDouble() < AUDIT_SHARE) {
-            read(database, keysOf(ledger()), read -> done.run(), done);
+            read(database, keysOf(ledger()), _ -> done.run(), done);
         } else if (random.nextDouble() < MEDDLE_SHARE) {
             meddle(database, random, done);
         } else {
@@ -78,7 +78,7 @@ public final class Workload {
                 database.status(id, noting(sent, () -> isDone.accept(!unknown.containsKey(id))))));
         IntStream.rangeClosed(0, ledger())
                 .forEach(ledger -> calls.add((database, isDone) ->
-                        read(database, keysOf(ledger), read -> isDone.accept(true), () -> isDone.accept(false))));
+                        read(database, keysOf(ledger), _ -> isDone.accept(true), () -> isDone.accept(false))));
         return calls;
     }
 

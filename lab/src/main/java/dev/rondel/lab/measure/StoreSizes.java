@@ -81,7 +81,7 @@ final class StoreSizes {
 
     static void entropy(int keys) throws IOException {
         try (Cluster cluster = Cluster.dev("measure-entropy", 3);
-                Driver driver = new Driver(IN_FLIGHT, line -> {});
+                Driver driver = new Driver(IN_FLIGHT, _ -> {});
                 Connection connection = cluster.node(1).connect()) {
             RiakBucket bucket = bucket(cluster, driver);
             fill(driver, bucket, keys, keys, SMALL_VALUE);
@@ -120,7 +120,7 @@ final class StoreSizes {
 
     static void restart(int keys) throws IOException {
         try (Cluster cluster = Cluster.dev("measure-restart", 1);
-                Driver driver = new Driver(IN_FLIGHT, line -> {})) {
+                Driver driver = new Driver(IN_FLIGHT, _ -> {})) {
             RiakBucket bucket = bucket(cluster, driver);
             fill(driver, bucket, keys, keys, SMALL_VALUE);
             long start = System.nanoTime();
@@ -140,7 +140,7 @@ final class StoreSizes {
 
     static void overwrite(int keys) throws IOException {
         try (Cluster cluster = Cluster.dev("measure-overwrite", 1);
-                Driver driver = new Driver(IN_FLIGHT, line -> {})) {
+                Driver driver = new Driver(IN_FLIGHT, _ -> {})) {
             byte[] value = new byte[1024];
             new Random(1).nextBytes(value);
             RiakBucket bucket = bucket(cluster, driver);

@@ -110,7 +110,7 @@ final class ValueSizes {
     }
 
     private void repeat(String operation, Container value, int count, Step step) throws IOException {
-        Cost cost = costs.computeIfAbsent("%-15s | %,10d".formatted(operation, value.size()), label -> new Cost());
+        Cost cost = costs.computeIfAbsent("%-15s | %,10d".formatted(operation, value.size()), _ -> new Cost());
         cost.logBytes -= Gauges.sum(cluster, Gauges.LOG_BYTES);
         cost.networkBytes -= Gauges.sum(cluster, Gauges.NETWORK_BYTES);
         cost.nanos -= System.nanoTime();

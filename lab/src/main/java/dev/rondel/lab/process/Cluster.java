@@ -111,7 +111,7 @@ public final class Cluster implements AutoCloseable {
     /** Starts these nodes and makes one settled cluster of them. */
     public static void form(List<NodeProcess> nodes) throws IOException {
         start(nodes);
-        NodeProcess first = nodes.get(0);
+        NodeProcess first = nodes.getFirst();
         for (NodeProcess node : nodes.subList(1, nodes.size())) node.order("cluster", "join", first.name());
         first.commitPlan();
         awaitSettled(nodes);

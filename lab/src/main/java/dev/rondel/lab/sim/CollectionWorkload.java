@@ -94,7 +94,7 @@ final class CollectionWorkload extends ItemWorkload {
         Operation operation = isWholeValue
                 ? removeAll()
                 : removeRows(rowsOf(seen.items().iterator().next()));
-        removing(seen, client -> client.update(key, kind, operation, seen.context()), context -> {});
+        removing(seen, client -> client.update(key, kind, operation, seen.context()), _ -> {});
     }
 
     private Operation removeAll() {

@@ -31,7 +31,7 @@ final class CounterWorkload implements Workload {
             return;
         }
         attempted++;
-        run.send(client -> client.update(key, Kind.COUNTER, Ops.increment(1)), context -> acknowledged++);
+        run.send(client -> client.update(key, Kind.COUNTER, Ops.increment(1)), _ -> acknowledged++);
     }
 
     @Override

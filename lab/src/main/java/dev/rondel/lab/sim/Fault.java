@@ -31,44 +31,44 @@ record Fault(String name, Set<Harm> harms, BiPredicate<Scenario, SimNode> strike
             sure(
                     "repeats and delays",
                     HARMLESS,
-                    (run, node) -> run.sim.network().setFaults(0, 0.1, 30)),
-            sure("drops", CUTS, (run, node) -> run.sim.network().setFaults(0.05, 0.02, 30)),
+                    (run, _) -> run.sim.network().setFaults(0, 0.1, 30)),
+            sure("drops", CUTS, (run, _) -> run.sim.network().setFaults(0.05, 0.02, 30)),
             sure("partition", CUTS, (run, node) -> run.sim.isolate(node, run.anyNode())),
             sure("probed partition", CUTS, Split::probe),
             sure("cut link", CUTS, Fault::cutLink),
             sure("one-way partition", CUTS, (run, node) -> run.sim.mute(node, run.anyNode())),
             sure("full link", CUTS, Fault::fillLink),
             sure("late link", CUTS, Fault::holdUp),
-            sure("pause", CUTS, (run, node) -> node.pause()),
-            sure("pause of all", CUTS, (run, node) -> run.sim.simulation().skip(run.between(500, 15_000))),
+            sure("pause", CUTS, (_, node) -> node.pause()),
+            sure("pause of all", CUTS, (run, _) -> run.sim.simulation().skip(run.between(500, 15_000))),
             sure("clock jump", HARMLESS, (run, node) -> node.skewClock(skew(run))),
             sure("jump of all clocks", HARMLESS, Fault::jumpAll),
-            sure("crash", STOPS, (run, node) -> node.crash()),
-            sure("restart", STOPS, (run, node) -> node.restart()),
-            sure("power cut", STOPS, (run, node) -> run.sim.nodes().forEach(SimNode::restart)),
-            sure("power cut at an answer", STOPS, (run, node) -> run.atNextAnswer(() -> cutPower(run))),
-            sure("crash in a write", STOPS, (run, node) -> crashAt(node, batch -> run.chance(0.3))),
-            sure("crash in a state merge", STOPS, (run, node) -> crashAt(node, batch -> Residue.isStaging(node))),
-            sure("slow disk", HARMLESS, (run, node) -> node.disk().setMaxSyncMillis(100)),
-            sure("stalled disk", CUTS, (run, node) -> node.disk().setStalled(true)),
-            sure("full disk", STOPS, (run, node) -> node.disk().medium().setFull(true)),
-            sure("failed sync", STOPS, (run, node) -> node.disk().failNextSync()),
+            sure("crash", STOPS, (_, node) -> node.crash()),
+            sure("restart", STOPS, (_, node) -> node.restart()),
+            sure("power cut", STOPS, (run, _) -> run.sim.nodes().forEach(SimNode::restart)),
+            sure("power cut at an answer", STOPS, (run, _) -> run.atNextAnswer(() -> cutPower(run))),
+            sure("crash in a write", STOPS, (run, node) -> crashAt(node, _ -> run.chance(0.3))),
+            sure("crash in a state merge", STOPS, (_, node) -> crashAt(node, _ -> Residue.isStaging(node))),
+            sure("slow disk", HARMLESS, (_, node) -> node.disk().setMaxSyncMillis(100)),
+            sure("stalled disk", CUTS, (_, node) -> node.disk().setStalled(true)),
+            sure("full disk", STOPS, (_, node) -> node.disk().medium().setFull(true)),
+            sure("failed sync", STOPS, (_, node) -> node.disk().failNextSync()),
             new Fault("damaged value", ROTS, Losses::damageValue),
             new Fault("old copy", ROTS, Losses::restoreLater),
-            sure("wiped data", LOSES, (run, node) -> node.wipeData()),
+            sure("wiped data", LOSES, (_, node) -> node.wipeData()),
             new Fault("wiped node", LOSES, Losses::wipe),
             sure("power cut and wipe at an answer", LOSES, Fault::cutPowerAndWipe),
-            new Fault("join", MOVES, (run, node) -> run.operator.join()),
+            new Fault("join", MOVES, (run, _) -> run.operator.join()),
             new Fault("leave", MOVES, (run, node) -> run.operator.remove(node, false, false)),
             new Fault("replace", MOVES, (run, node) -> run.operator.remove(node, true, false)),
             new Fault("force-remove", LOSES, (run, node) -> run.operator.remove(node, false, true)),
             new Fault("force-replace", LOSES, (run, node) -> run.operator.remove(node, true, true)),
             new Fault("join with a node marked down", STOPS, (run, node) -> run.operator.joinWithout(node)),
-            new Fault("change of n_val", Set.of(DISRUPTS, HIDES, MISLEADS), (run, node) -> run.operator.changeNVal()),
+            new Fault("change of n_val", Set.of(DISRUPTS, HIDES, MISLEADS), (run, _) -> run.operator.changeNVal()),
             sure(
                     "scrub and repair",
                     HARMLESS,
-                    (run, node) -> node.loop().execute(node.data().scrub()::repairNow)));
+                    (_, node) -> node.loop().execute(node.data().scrub()::repairNow)));
 
     /** Those that only a store on files can suffer. */
     static final List<Fault> OF_FILES =
@@ -123,7 +123,7 @@ record Fault(String name, Set<Harm> harms, BiPredicate<Scenario, SimNode> strike
     private static void crashAt(SimNode node, Predicate<Batch> moment) {
         node.disk().watch(batch -> {
             if (!moment.test(batch)) return;
-            node.disk().watch(later -> {});
+            node.disk().watch(_ -> {});
             node.loop().execute(node::restart);
         });
     }

@@ -25,7 +25,7 @@ public record Fetched(
 
     /** The value of a counter; 0 if there is none. */
     public long number() {
-        return elements.isEmpty() ? 0 : elements.get(0).number().longValueExact();
+        return elements.isEmpty() ? 0 : elements.getFirst().number().longValueExact();
     }
 
     /** Every element by its path, such as {@code outer/inner/member}, with its value as text; empty if it has none. */

@@ -25,7 +25,7 @@ public final class FirstFailure {
         for (long seed : seeds) {
             runs++;
             try {
-                Simulate.run(seed, new Tally(), line -> {});
+                Simulate.run(seed, new Tally(), _ -> {});
             } catch (AssertionError failure) {
                 failure.printStackTrace(System.out);
                 String check = String.valueOf(Simulate.rootOf(failure).getMessage()).replaceAll("\\s+", " ");

@@ -80,7 +80,7 @@ final class KeysWorkload implements Workload {
     /** Looks at the disks in the moment of the acknowledgement. Where nodes may be out of reach, one may have to do. */
     private void checkIsDurable(Item item) {
         if (run.hasSuffered(Harm.DESTROYS) || run.hasSuffered(Harm.MISLEADS) || item.delete != Stage.UNSENT) return;
-        ValueId id = run.sim.nodes().get(0).data().site().idOf(item.key);
+        ValueId id = run.sim.nodes().getFirst().data().site().idOf(item.key);
         if (id == null) return;
         long disks = run.sim.nodes().stream()
                 .filter(node -> node.disk().medium().mayHoldDurably(id.partition(), id.key()))
@@ -93,7 +93,7 @@ final class KeysWorkload implements Workload {
         boolean isToAll = !run.operator.mayBeMoving() && run.chance(0.5);
         run.send(
                 client -> request.apply(isToAll ? client.everywhere(item.key) : client),
-                context -> reached.accept(
+                _ -> reached.accept(
                         isToAll && !run.operator.mayBeMoving() ? Stage.ON_ALL_PRIMARIES : Stage.ACKNOWLEDGED));
     }
 

@@ -29,7 +29,7 @@ final class MetadataWorkload implements Workload {
         SimNode node = run.anyNode();
         if (!run.serves(node)) return;
         look(node);
-        if (run.chance(0.4)) change(node, outcome -> {});
+        if (run.chance(0.4)) change(node, _ -> {});
     }
 
     @Override
@@ -50,7 +50,7 @@ final class MetadataWorkload implements Workload {
             check(outcome.isDone() || run.hasSuffered(Harm.DISRUPTS), () -> "with no fault, " + outcome);
         };
         Pending<Outcome> request = node.client().request(reply -> node.cluster().setEntry(ENTRY, author, reply::ok));
-        run.follow(node, request).then(note.andThen(then), failure -> {});
+        run.follow(node, request).then(note.andThen(then), _ -> {});
     }
 
     private void look(SimNode node) {

@@ -68,7 +68,7 @@ final class ObjectWorkload extends ItemWorkload {
     @Override
     void remove(Seen seen, boolean isWholeValue) {
         if (isWholeValue) {
-            removing(seen, client -> client.delete(key, seen.context()), context -> {});
+            removing(seen, client -> client.delete(key, seen.context()), _ -> {});
             return;
         }
         String item = newItem();

@@ -38,7 +38,7 @@ final class RegistersWorkload implements Workload {
         List<Operation.FieldUpdate> assignments =
                 NAMES.stream().map(name -> Ops.at(name, Kind.REGISTER, assign)).toList();
         Operation all = run.chance(0.15) ? new Operation.Clear() : new Operation.Fields(List.of(), assignments);
-        run.send(client -> client.update(key, Kind.MAP, all), context -> {});
+        run.send(client -> client.update(key, Kind.MAP, all), _ -> {});
     }
 
     @Override

@@ -166,7 +166,7 @@ final class Scenario implements AutoCloseable {
         requests.add(request);
         note("request " + number + " to " + node);
         return request.then(
-                result -> {
+                _ -> {
                     note("request " + number + " done");
                     count("requests served", 1);
                     if (atNextAnswer != null) sim.simulation().after(0, atNextAnswer);
@@ -226,7 +226,7 @@ final class Scenario implements AutoCloseable {
         await(() -> unrest(keys));
         workloads.forEach(Workload::checkFinal);
         for (Key key : keys)
-            note(key.bucket() + " ends with " + sim.primaries(key).get(0).hashOf(key));
+            note(key.bucket() + " ends with " + sim.primaries(key).getFirst().hashOf(key));
         for (Counts.Event event : Tally.EVENTS)
             count(event.name().toLowerCase(Locale.ROOT).replace('_', ' '), sim.total(event));
     }

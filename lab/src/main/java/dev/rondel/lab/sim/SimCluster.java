@@ -45,7 +45,7 @@ public final class SimCluster {
                 seed,
                 NodeSettings.of(Stream.concat(Stream.of("ring_size=8"), Stream.of(settings))
                         .toArray(String[]::new)),
-                number -> new MemoryMedium(0));
+                _ -> new MemoryMedium(0));
     }
 
     /** The media are asked for by the node's number. */
@@ -105,7 +105,7 @@ public final class SimCluster {
 
     void stageJoin(SimNode node) {
         await(node + " is ready", node::isReady);
-        NodeId member = members().get(0).id();
+        NodeId member = members().getFirst().id();
         node.change((cluster, reply) -> cluster.join(member, reply));
     }
 
@@ -116,7 +116,7 @@ public final class SimCluster {
 
     /** Changes the metadata through the first member. It fails unless the change is done. */
     public void change(BiConsumer<Cluster, Consumer<Outcome>> change) {
-        members().get(0).change(change);
+        members().getFirst().change(change);
     }
 
     /** Creates and activates a bucket type, and waits until all nodes know. The properties are names and values in turn. */
@@ -176,7 +176,7 @@ public final class SimCluster {
 
     /** All the ring's nodes in the key's order: its primaries, then those that would stand in. */
     public List<SimNode> preferenceList(Key key) {
-        SimNode member = members().get(0);
+        SimNode member = members().getFirst();
         return member.cluster().state().ring().preferenceList(member.idOf(key).partition()).stream()
                 .map(this::node)
                 .toList();
@@ -184,7 +184,7 @@ public final class SimCluster {
 
     /** The keys that the value is stored under: its own, or those of its shards. */
     public List<Key> storedKeys(Key key) {
-        BucketProps props = members().get(0).idOf(key).props();
+        BucketProps props = members().getFirst().idOf(key).props();
         if (!ShardKeys.isHashed(props)) return List.of(key);
         return IntStream.range(0, props.shards())
                 .mapToObj(shard -> new Key(key.bucket(), key.name().append(shard)))
@@ -193,7 +193,7 @@ public final class SimCluster {
 
     public List<SimNode> primaries(Key key) {
         return preferenceList(key).stream()
-                .limit(members().get(0).idOf(key).props().nVal())
+                .limit(members().getFirst().idOf(key).props().nVal())
                 .toList();
     }
 

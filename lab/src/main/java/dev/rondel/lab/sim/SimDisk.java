@@ -22,7 +22,7 @@ public final class SimDisk implements Store {
 
     private final Medium medium;
     private @Nullable SimLoop loop;
-    private Consumer<Batch> watcher = batch -> {};
+    private Consumer<Batch> watcher = _ -> {};
     private int maxSyncMillis = USUAL_SYNC_MILLIS;
     private boolean isSyncDue;
     private boolean isStalled;
@@ -106,7 +106,7 @@ public final class SimDisk implements Store {
 
     void heal() {
         medium.setFull(false);
-        watcher = batch -> {};
+        watcher = _ -> {};
         maxSyncMillis = USUAL_SYNC_MILLIS;
         extraBacklogBytes = 0;
         medium.setFailing(false);

@@ -99,7 +99,7 @@ public final class SimNode {
         Cluster cluster =
                 new Cluster(id, settings.ringSize(), loop, sim.network().attach(id, loop), journal.open(loop));
         cluster.declare(settings.defaultType(), settings.bucketTypes());
-        VnodeHost host = (partition, message) -> loop.execute(message::handle);
+        VnodeHost host = (_, message) -> loop.execute(message::handle);
         run = new Run(loop, cluster, new DataLayer(loop, cluster, disk, host, settings));
         sim.attachLayers(this);
         cluster.start();
@@ -200,7 +200,7 @@ public final class SimNode {
         List<Outcome> outcomes = new ArrayList<>();
         change.accept(cluster(), outcomes::add);
         sim.await(id + " answers", () -> !outcomes.isEmpty());
-        if (!outcomes.get(0).isDone()) throw new AssertionError(id + " answered " + outcomes.get(0));
+        if (!outcomes.getFirst().isDone()) throw new AssertionError(id + " answered " + outcomes.getFirst());
     }
 
     boolean agreesWith(SimNode other) {

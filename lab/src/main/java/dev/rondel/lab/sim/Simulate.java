@@ -24,7 +24,7 @@ public final class Simulate {
         for (long done = 1; done <= count; done++) {
             long seed = first + done - 1;
             try {
-                run(seed, tally, count == 1 ? System.out::println : line -> {});
+                run(seed, tally, count == 1 ? System.out::println : _ -> {});
             } catch (AssertionError failure) {
                 failed.add(seed);
                 if (count == 1) failure.printStackTrace(System.out);

@@ -52,7 +52,7 @@ final class TransactionWorkload implements Workload, SimDatabase.Caller {
     @Override
     public <T> void call(BiConsumer<Transactions, Reply<T>> call, Consumer<T> onResult, Runnable onFailure) {
         SimNode node = run.anyNode();
-        if (run.serves(node)) run.follow(node, layers.call(node, call)).then(onResult, failure -> onFailure.run());
+        if (run.serves(node)) run.follow(node, layers.call(node, call)).then(onResult, _ -> onFailure.run());
         else onFailure.run();
     }
 
@@ -73,7 +73,7 @@ final class TransactionWorkload implements Workload, SimDatabase.Caller {
         if (run.chance(0.3)) {
             this.<Dataset>call(
                     (layer, reply) -> layer.createDataset(name, List.of(bucket), at, reply),
-                    made -> datasets.put(name, then),
+                    _ -> datasets.put(name, then),
                     () -> {});
         } else {
             call(reading(at), now -> checkUnchanged(then, now), () -> {});
@@ -94,7 +94,7 @@ final class TransactionWorkload implements Workload, SimDatabase.Caller {
         run.follow(node, layers.call(node, reading(Moment.NOW)))
                 .then(
                         snapshot -> check(run.healings() != healings, () -> node + " read a snapshot alone"),
-                        failure -> {});
+                        _ -> {});
     }
 
     @Override
@@ -105,7 +105,7 @@ final class TransactionWorkload implements Workload, SimDatabase.Caller {
                 database, random, () -> isDone.accept(clients.history().commits() > before)));
         clients.closingCalls().forEach(this::repeat);
         List<Anomaly> anomalies = clients.history().check();
-        check(anomalies.isEmpty(), () -> "the history has anomalies, the first being " + anomalies.get(0));
+        check(anomalies.isEmpty(), () -> "the history has anomalies, the first being " + anomalies.getFirst());
         run.count("commits", clients.history().commits());
     }
 
@@ -144,7 +144,7 @@ final class TransactionWorkload implements Workload, SimDatabase.Caller {
         List<SimNode> nodes = run.sim.nodes();
         int replicas = Math.min(
                 nodes.size(),
-                requireNonNull(nodes.get(0).cluster().state().props(bucket)).nVal());
+                requireNonNull(nodes.getFirst().cluster().state().props(bucket)).nVal());
         Map<Bytes, List<SimNode>> holders = new TreeMap<>();
         for (SimNode node : nodes) {
             for (RawRow row : node.disk().rows(VERSIONS))
