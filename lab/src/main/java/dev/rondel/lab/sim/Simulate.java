@@ -24,7 +24,7 @@ public final class Simulate {
         for (long done = 1; done <= count; done++) {
             long seed = first + done - 1;
             try {
-                run(seed, tally, count == 1 ? System.out::println : line -> {});
+                run(seed, tally, count == 1 ? System.out::println : _ -> {});
             } catch (AssertionError failure) {
                 failed.add(seed);
                 if (count == 1) failure.printStackTrace(System.out);
@@ -46,12 +46,15 @@ public final class Simulate {
         try (scenario) {
             scenario.run();
         } catch (AssertionError | RuntimeException failure) {
-            Throwable cause = failure;
-            while (cause.getCause() != null) cause = cause.getCause();
+            Throwable cause = rootOf(failure);
             throw new AssertionError(
                     "Seed %d failed (replay it with lab/simulate %d): %s".formatted(seed, seed, cause), failure);
         } finally {
             scenario.trace().forEach(trace);
         }
+    }
+
+    static Throwable rootOf(Throwable failure) {
+        return failure.getCause() == null ? failure : rootOf(failure.getCause());
     }
 }

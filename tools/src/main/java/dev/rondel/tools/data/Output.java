@@ -78,14 +78,14 @@ final class Output implements AutoCloseable {
         if (item.kind() != null) return Text.line(ItemWriter.data(item).toString());
         return item.siblings().isEmpty()
                 ? "(none)"
-                : Text.line(item.siblings().get(0).getValue());
+                : Text.line(item.siblings().getFirst().getValue());
     }
 
     void raw(ByteString bytes) {
         try {
             bytes.writeTo(out);
         } catch (IOException e) {
-            throw unwritten(e);
+            throw CommandFailure.unwritten(e);
         }
     }
 
@@ -95,15 +95,8 @@ final class Output implements AutoCloseable {
         try {
             out.flush();
         } catch (IOException e) {
-            throw unwritten(e);
+            throw CommandFailure.unwritten(e);
         }
-    }
-
-    /** A reader that has had enough, as {@code head} does, is no cause for a message. */
-    private static CommandFailure unwritten(IOException cause) {
-        return "Broken pipe".equals(cause.getMessage())
-                ? new CommandFailure(CommandFailure.OUTPUT_CLOSED, "")
-                : DataCommand.refusal("cannot write the output: " + cause.getMessage());
     }
 
     private void sibling(RpbContent content) {
@@ -129,7 +122,7 @@ final class Output implements AutoCloseable {
             out.write(SafeEscapes.WRITER.writeValueAsBytes(object));
             out.write('\n');
         } catch (IOException e) {
-            throw unwritten(e);
+            throw CommandFailure.unwritten(e);
         }
     }
 
@@ -141,7 +134,7 @@ final class Output implements AutoCloseable {
 
     private void printRows() {
         for (List<String> cells : rows) {
-            StringBuilder line = new StringBuilder(cells.get(0));
+            StringBuilder line = new StringBuilder(cells.getFirst());
             for (int i = 1; i < cells.size(); i++) {
                 int padding = Math.max(0, widths.getOrDefault(i - 1, 0) - width(cells.get(i - 1)));
                 line.append(" ".repeat(padding + 2)).append(cells.get(i));
