@@ -93,7 +93,8 @@ public final class CausalContext {
     }
 
     public CausalContext minus(CausalContext other) {
-        List<Span> left = new ArrayList<>();
+        if (isEmpty()) return this;
+        List<Span> left = new ArrayList<>(0);
         for (Span span : spans) {
             long from = span.first;
             for (int at = other.firstNotBefore(span.actor, from); at < other.spans.size(); at++) {

@@ -59,6 +59,9 @@ final class DeferredDrops {
     /** Whether a drop has been waiting for this dot at this path. */
     boolean covers(Bytes path, Dot dot) {
         if (!awaited.contains(dot)) return false;
+        // Concurrent updates all rewrite the top row, so its drop is usually the only one, and spares the look-ups.
+        Bytes ofTopRow = count == 1 ? rows.row(key(Effect.Scope.ROW, path.slice(0, 1))) : null;
+        if (ofTopRow != null) return path.length() == 1 && decode(ofTopRow).contains(dot);
         if (holds(Effect.Scope.ROW, path, dot) || holds(Effect.Scope.SUBTREE, path, dot)) return true;
         for (Bytes ancestor : Paths.ancestors(path)) if (holds(Effect.Scope.SUBTREE, ancestor, dot)) return true;
         return holds(Effect.Scope.SUBTREE, Paths.ROOT, dot);

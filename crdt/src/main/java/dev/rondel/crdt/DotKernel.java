@@ -76,6 +76,11 @@ public final class DotKernel {
         return Row.decode(rows.row(Paths.top(Kind.OBJECT))).entries();
     }
 
+    /** How many members or fields the top-level set or map of this kind has. */
+    public static long childrenIn(RowSource rows, Kind kind) {
+        return Row.decode(rows.row(Paths.top(kind))).below().children();
+    }
+
     /** Only once it is known that the dots which they wait for will never arrive. */
     public void forgetDeferredDrops() {
         deferred.sweep(deferred.awaited());

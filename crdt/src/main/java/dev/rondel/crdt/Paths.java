@@ -6,6 +6,7 @@ import dev.rondel.crdt.codec.MalformedException;
 import dev.rondel.crdt.rows.Overlay;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Row keys. A path is the code of the top-level kind, then a step for each field and perhaps one for a member:
@@ -23,13 +24,15 @@ final class Paths {
 
     static final Bytes END = Overlay.END;
 
+    private static final List<Bytes> TOPS =
+            Stream.of(Kind.values()).map(kind -> ROOT.append(kind.code())).toList();
     private static final int MEMBER_MARK = 0x01;
     private static final int ESCAPE = 0xff;
 
     private Paths() {}
 
     static Bytes top(Kind kind) {
-        return ROOT.append(kind.code());
+        return TOPS.get(kind.code() - 1);
     }
 
     static Bytes child(Bytes parent, Field field) {
@@ -65,7 +68,7 @@ final class Paths {
 
     /** The fields that enclose the path, outermost first, without the root. */
     static List<Bytes> ancestors(Bytes path) {
-        List<Bytes> ancestors = new ArrayList<>(2);
+        List<Bytes> ancestors = new ArrayList<>(path.length() > 1 ? 2 : 0);
         for (int end = 1; end < path.length(); end = stepEnd(path, end)) ancestors.add(path.slice(0, end));
         return ancestors;
     }

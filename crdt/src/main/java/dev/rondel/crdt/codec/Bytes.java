@@ -20,8 +20,9 @@ public final class Bytes implements Comparable<Bytes> {
     // Stored hashes and ring positions come from this function, so it is part of the data format.
     private static final Hasher64 HASHER = Hashing.komihash5_0();
 
-    private final byte[] array;
-    private final int offset;
+    // Decoder reads these in place.
+    final byte[] array;
+    final int offset;
     private final int length;
 
     private Bytes(byte[] array, int offset, int length) {
@@ -91,7 +92,7 @@ public final class Bytes implements Comparable<Bytes> {
     }
 
     public boolean startsWith(Bytes prefix) {
-        return length >= prefix.length && slice(0, prefix.length).equals(prefix);
+        return length >= prefix.length && compare(0, prefix.length, prefix, 0, prefix.length) == 0;
     }
 
     /** The least value above everything that starts with this one, which must hold a byte below 255. */
@@ -108,6 +109,13 @@ public final class Bytes implements Comparable<Bytes> {
 
     public void copyTo(byte[] target, int at) {
         System.arraycopy(array, offset, target, at, length);
+    }
+
+    /** Appends these bytes, from an index on, to the buffer, as far as they fit. Returns the index that it reached. */
+    public int copyTo(ByteBuffer target, int from) {
+        int count = Math.min(length - from, target.remaining());
+        target.put(array, offset + from, count);
+        return from + count;
     }
 
     public byte[] toArray() {
@@ -130,8 +138,13 @@ public final class Bytes implements Comparable<Bytes> {
 
     @Override
     public int compareTo(Bytes other) {
+        return compare(0, length, other, 0, other.length);
+    }
+
+    /** Compares a slice of this with one of another, without making either. Both must be in range. */
+    public int compare(int from, int to, Bytes other, int otherFrom, int otherTo) {
         return Arrays.compareUnsigned(
-                array, offset, offset + length, other.array, other.offset, other.offset + other.length);
+                array, offset + from, offset + to, other.array, other.offset + otherFrom, other.offset + otherTo);
     }
 
     @Override

@@ -9,16 +9,21 @@ import org.jspecify.annotations.Nullable;
 public final class Decoder {
     private static final int MAX_RESERVED_ITEMS = 1024;
 
-    private final Bytes input;
-    private int position;
+    private final byte[] array;
+    private final int start;
+    private final int end;
+    private int at;
 
     public Decoder(Bytes input) {
-        this.input = input;
+        array = input.array;
+        start = input.offset;
+        end = start + input.length();
+        at = start;
     }
 
     public int u8() {
         require(1);
-        return input.at(position++);
+        return array[at++] & 0xff;
     }
 
     /** Reads a format version, and refuses by name any but the one that this release knows. */
@@ -58,31 +63,34 @@ public final class Decoder {
     }
 
     public long fixed64() {
+        require(Long.BYTES);
         long value = 0;
-        for (int i = 0; i < Long.BYTES; i++) value = value << 8 | u8();
+        for (int i = 0; i < Long.BYTES; i++) value = value << 8 | (array[at + i] & 0xff);
+        at += Long.BYTES;
         return value;
     }
 
     public Bytes raw(int length) {
         require(length);
-        position += length;
-        return input.slice(position - length, position);
+        at += length;
+        return Bytes.wrap(array, at - length, length);
     }
 
     public Bytes bytes() {
         return raw(smallVarint());
     }
 
-    /** Passes over what {@link #bytes} would read. */
-    public void skipBytes() {
+    /** Passes over what {@link #bytes} would read, and gives the position at which that starts. */
+    public int skipBytes() {
         int length = smallVarint();
         require(length);
-        position += length;
+        at += length;
+        return position() - length;
     }
 
     /** How much has been read. */
     public int position() {
-        return position;
+        return at - start;
     }
 
     public @Nullable Bytes optionalBytes() {
@@ -110,14 +118,14 @@ public final class Decoder {
     }
 
     public Bytes rest() {
-        return raw(input.length() - position);
+        return raw(end - at);
     }
 
     public boolean hasMore() {
-        return position < input.length();
+        return at < end;
     }
 
     private void require(int length) {
-        if (length > input.length() - position) throw MalformedException.tooShort();
+        if (length < 0 || length > end - at) throw MalformedException.tooShort();
     }
 }

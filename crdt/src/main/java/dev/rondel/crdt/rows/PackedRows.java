@@ -9,30 +9,32 @@ import org.jspecify.annotations.Nullable;
 
 /** Rows read where {@link RowSource#pack} wrote them, so that changing a few does not take the rest apart. */
 public final class PackedRows implements RowSource {
+    private static final int MARKS_PER_ROW = 3;
+    private static final int FIRST_ROWS = 2;
+
     private final Bytes packed;
 
-    /** Where each row starts, and after those where the last ends. */
-    private final int[] starts;
+    /** For each row: where it starts, and where its key starts and ends. After those, where the last row ends. */
+    private final int[] marks;
 
     private final int count;
 
     /** Throws {@link MalformedException} unless the rows are whole and in order. */
     public PackedRows(Bytes packed) {
         this.packed = packed;
-        int[] found = new int[4];
-        int rows = 0;
-        Bytes previous = Bytes.EMPTY;
-        for (Decoder in = new Decoder(packed); in.hasMore(); ) {
-            Bytes key = in.bytes();
-            if (rows > 0 && key.compareTo(previous) <= 0)
+        int[] found = new int[FIRST_ROWS * MARKS_PER_ROW + 1];
+        int at = 0;
+        for (Decoder in = new Decoder(packed); in.hasMore(); at += MARKS_PER_ROW) {
+            if (at + 1 == found.length) found = Arrays.copyOf(found, 8 * at + 1);
+            found[at + 1] = in.skipBytes();
+            found[at + 2] = in.position();
+            if (at > 0 && packed.compare(found[at + 1], found[at + 2], packed, found[at - 2], found[at - 1]) <= 0)
                 throw new MalformedException("a value's rows are out of order");
-            previous = key;
             in.skipBytes();
-            if (++rows == found.length) found = Arrays.copyOf(found, 4 * rows);
-            found[rows] = in.position();
+            found[at + MARKS_PER_ROW] = in.position();
         }
-        starts = found;
-        count = rows;
+        marks = found;
+        count = at / MARKS_PER_ROW;
     }
 
     @Override
@@ -43,9 +45,7 @@ public final class PackedRows implements RowSource {
     @Override
     public @Nullable Bytes row(Bytes key) {
         int index = firstNotBelow(key);
-        if (index == count) return null;
-        Decoder in = at(index);
-        return in.bytes().equals(key) ? in.bytes() : null;
+        return index < count && compareKey(index, key) == 0 ? valueAt(index) : null;
     }
 
     @Override
@@ -59,9 +59,9 @@ public final class PackedRows implements RowSource {
             @Override
             public boolean next() {
                 if (low >= high) return false;
-                Decoder in = at(reverse ? --high : low++);
-                key = in.bytes();
-                value = in.bytes();
+                int index = reverse ? --high : low++;
+                key = packed.slice(keyStart(index), keyEnd(index));
+                value = valueAt(index);
                 return true;
             }
 
@@ -83,11 +83,27 @@ public final class PackedRows implements RowSource {
     @Override
     public void pack(Bytes from, Bytes to, Encoder out) {
         int low = firstNotBelow(from);
-        out.raw(packed.slice(starts[low], starts[Math.max(low, firstNotBelow(to))]));
+        out.raw(packed.slice(start(low), start(Math.max(low, firstNotBelow(to)))));
     }
 
-    private Decoder at(int index) {
-        return new Decoder(packed.from(starts[index]));
+    private int start(int index) {
+        return marks[index * MARKS_PER_ROW];
+    }
+
+    private int keyStart(int index) {
+        return marks[index * MARKS_PER_ROW + 1];
+    }
+
+    private int keyEnd(int index) {
+        return marks[index * MARKS_PER_ROW + 2];
+    }
+
+    private Bytes valueAt(int index) {
+        return new Decoder(packed.from(keyEnd(index))).bytes();
+    }
+
+    private int compareKey(int index, Bytes key) {
+        return packed.compare(keyStart(index), keyEnd(index), key, 0, key.length());
     }
 
     private int firstNotBelow(Bytes key) {
@@ -95,7 +111,7 @@ public final class PackedRows implements RowSource {
         int high = count;
         while (low < high) {
             int middle = (low + high) >>> 1;
-            if (at(middle).bytes().compareTo(key) < 0) low = middle + 1;
+            if (compareKey(middle, key) < 0) low = middle + 1;
             else high = middle;
         }
         return low;

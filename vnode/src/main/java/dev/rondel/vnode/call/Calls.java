@@ -101,21 +101,11 @@ public final class Calls<S> implements Cluster.Listener {
     }
 
     public <R> void call(NodeId to, int partition, Question<S, R> request, long deadline, Reply<R> reply) {
-        long id = nextId++;
-        Call<R> call = new Call<>(to, request.answer(), reply, deadline);
-        if (reply instanceof Impatient<R> impatient) call.lateAt = site.loop().nowMillis() + impatient.patienceMillis();
-        open.put(id, call);
         if (to.equals(site.self())) {
-            deliver(
-                    partition,
-                    request,
-                    Reply.of(
-                            answer -> {
-                                if (open.remove(id) != null) reply.ok(answer);
-                            },
-                            failure -> fail(id, failure)));
+            deliver(partition, request, expect(request.answer(), deadline, reply));
             return;
         }
+        long id = open(to, request.answer(), deadline, reply);
         Encoder message = header(REQUEST, id).varint(partition);
         request.encode(message);
         if (send(to, message, request.isRepair())) return;
@@ -125,11 +115,28 @@ public final class Calls<S> implements Cluster.Listener {
         site.loop().execute(() -> fail(id, unsent));
     }
 
+    /** Keeps the deadline of something that this node does itself, and gives the reply for that to use. */
+    public <R> Reply<R> expect(Codec<R> answer, long deadline, Reply<R> reply) {
+        long id = open(site.self(), answer, deadline, reply);
+        return Reply.of(
+                result -> {
+                    if (open.remove(id) != null) reply.ok(result);
+                },
+                failure -> fail(id, failure));
+    }
+
+    private <R> long open(NodeId to, Codec<R> answer, long deadline, Reply<R> reply) {
+        Call<R> call = new Call<>(to, answer, reply, deadline);
+        if (reply instanceof Impatient<R> impatient) call.lateAt = site.loop().nowMillis() + impatient.patienceMillis();
+        open.put(nextId, call);
+        return nextId++;
+    }
+
     @Override
     public void received(NodeId from, Bytes body) {
+        if (body.isEmpty() || body.at(0) != channel) return;
         try {
-            Decoder in = new Decoder(body);
-            if (in.u8() != channel) return;
+            Decoder in = new Decoder(body.from(1));
             int type = in.u8();
             long id = in.fixed64();
             site.fence().hear(in);

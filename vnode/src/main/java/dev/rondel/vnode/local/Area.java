@@ -19,18 +19,19 @@ record Area(Bytes prefix) {
 
     /** All that belongs to one value: both generations of rows, and its log. */
     static Area of(Bytes key) {
-        return new Area(new Encoder(key.length() + Long.BYTES * 2)
-                .raw(VALUES.prefix)
-                .bytes(key)
-                .toBytes());
+        return new Area(prefixOf(key).toBytes());
+    }
+
+    private static Encoder prefixOf(Bytes key) {
+        return new Encoder(key.length() + Long.BYTES * 2).raw(VALUES.prefix).bytes(key);
     }
 
     static Area rowsOf(Bytes key, int generation) {
-        return new Area(of(key).prefix.append(generation));
+        return new Area(prefixOf(key).u8(generation).toBytes());
     }
 
     static Area logOf(Bytes key) {
-        return new Area(of(key).prefix.append(LOG));
+        return new Area(prefixOf(key).u8(LOG).toBytes());
     }
 
     /** The part of this area under a further prefix. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.rondel.crdt.Actor;
 import dev.rondel.crdt.DotKernel;
+import dev.rondel.crdt.History;
 import dev.rondel.crdt.Summary;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Decoder;
@@ -18,6 +19,7 @@ public final class LocalValue {
     private final Header header;
     private final Bytes embeddedRows;
     private final RowSource store;
+    private @Nullable PackedRows packedRows;
     private @Nullable DotKernel kernel;
     private @Nullable Actor actor;
 
@@ -51,15 +53,16 @@ public final class LocalValue {
     /** The working copy, the same on every call. */
     public DotKernel kernel() {
         if (kernel == null)
-            kernel = isEmbedded() ? copy().open() : new DotKernel(summary(), new Overlay(rowsIn(store)), log());
+            kernel = new DotKernel(summary(), new Overlay(rowsIn(store)), isEmbedded() ? History.NONE : log());
         return kernel;
     }
 
     /** The stored rows, read from a snapshot that was taken while this was current. */
     public RowSource rowsIn(RowSource snapshot) {
-        return isEmbedded()
-                ? new PackedRows(embeddedRows)
-                : Area.rowsOf(id.key(), reference().generation()).in(snapshot);
+        if (!isEmbedded())
+            return Area.rowsOf(id.key(), reference().generation()).in(snapshot);
+        if (packedRows == null) packedRows = new PackedRows(embeddedRows);
+        return packedRows;
     }
 
     /** Only for a value stored by reference. */

@@ -1,6 +1,7 @@
 package dev.rondel.vnode.protocol;
 
 import dev.rondel.ring.NodeId;
+import dev.rondel.ring.Ring;
 import dev.rondel.vnode.local.Site;
 import dev.rondel.vnode.local.ValueId;
 import java.util.ArrayList;
@@ -17,8 +18,13 @@ import java.util.stream.Stream;
  */
 record Preference(int n, List<NodeId> primaries, List<NodeId> standIns, List<NodeId> missing) {
     static Preference of(Site site, ValueId id, int nVal, boolean sloppy, Predicate<NodeId> usable) {
-        List<NodeId> all = site.cluster().state().ring().preferenceList(id.partition());
-        int n = Math.min(nVal, all.size());
+        Ring ring = site.cluster().state().ring();
+        List<NodeId> first = ring.primaries(id.partition(), nVal);
+        int n = first.size();
+        int leading = 0;
+        while (leading < n && usable.test(first.get(leading))) leading++;
+        if (leading == n) return new Preference(n, first, List.of(), List.of());
+        List<NodeId> all = ring.preferenceList(id.partition());
         List<NodeId> primaries = new ArrayList<>(n);
         List<NodeId> missing = new ArrayList<>(0);
         for (int i = 0; i < n; i++) (usable.test(all.get(i)) ? primaries : missing).add(all.get(i));
@@ -51,7 +57,7 @@ record Preference(int n, List<NodeId> primaries, List<NodeId> standIns, List<Nod
 
     /** The missing primaries that no spare node stands in for. */
     List<NodeId> uncovered() {
-        return missing.subList(standIns.size(), missing.size());
+        return missing.isEmpty() ? missing : missing.subList(standIns.size(), missing.size());
     }
 
     /** A quorum can never be more than the number of primaries. */

@@ -114,19 +114,6 @@ sealed interface Request<R> extends Question<Vnode, R> {
         }
     }
 
-    /** Answer once all that has been written is as durable as this key's bucket asks for. */
-    record Flush(Bytes key) implements Command {
-        @Override
-        public void encode(Encoder out) {
-            out.u8(2).bytes(key);
-        }
-
-        @Override
-        public void askOf(Vnode vnode, Reply<Done> reply) {
-            vnode.flush(this, reply);
-        }
-    }
-
     /** Send your copy, unless it has this hash or is too large. For repair, it comes without its rows. */
     record Probe(Bytes key, long knownHash, boolean isRepair, int maxBytes) implements Request<Optional<Copy>> {
         /** No value has this hash, as theirs are odd, nor has an absent one. */
@@ -326,7 +313,6 @@ sealed interface Request<R> extends Question<Vnode, R> {
         return switch (tag) {
             case 0 -> new Draft(in.bytes(), in.list(Update::decode));
             case 1 -> new Replicate(in.bytes(), in.fixed64(), in.varint(), in.list(NodeId::decode), in.bytes());
-            case 2 -> new Flush(in.bytes());
             case 3 -> new Probe(in.bytes(), in.fixed64(), in.bool(), in.smallVarint());
             case 4 -> new Offer(in.bytes(), NodeId.decode(in), in.bool(), Copy.decode(in));
             case 5 -> new Want(in.bytes(), CausalContext.decode(in), in.fixed64());

@@ -105,12 +105,8 @@ final class Vnode {
         parts.hints().add(batch, id.key(), isRingStale || isStray ? site.keepers(id) : request.owedTo());
         LocalValue value = values.open(id);
         if (value.kernel().apply(Delta.decode(request.delta()))) values.commit(value, request.delta(), batch);
-        else if (!batch.changes().isEmpty()) site.store().write(batch);
+        else if (!batch.isEmpty()) site.store().write(batch);
         return id;
-    }
-
-    void flush(Request.Flush request, Reply<Done> reply) {
-        serve(request.key(), id -> id, onceDurable(reply));
     }
 
     private Reply<ValueId> onceDurable(Reply<Done> reply) {
@@ -139,8 +135,9 @@ final class Vnode {
     }
 
     void offer(Request.Offer offer, Reply<Done> reply) {
-        Reply<Done> caughtUp =
-                offer.durably() ? Reply.of(done -> flush(new Request.Flush(offer.key()), reply), reply::failed) : reply;
+        Reply<Done> caughtUp = offer.durably()
+                ? Reply.of(done -> serve(offer.key(), id -> id, onceDurable(reply)), reply::failed)
+                : reply;
         serve(
                 offer.key(),
                 id -> id,

@@ -126,7 +126,7 @@ final class Write {
         Batch batch = new Batch();
         parts.hints().add(batch, id.key(), owed);
         if (isNew) parts.values().commit(value, delta, batch);
-        else if (!batch.changes().isEmpty()) parts.site().store().write(batch);
+        else if (!batch.isEmpty()) parts.site().store().write(batch);
         return new Write(parts, value, options, round, delta, owed);
     }
 
@@ -147,7 +147,8 @@ final class Write {
 
     void replicate(Reply<CausalContext> client) {
         reply = client;
-        ask(site.self(), new Request.Flush(id.key()));
+        replicas.put(site.self(), State.ASKED);
+        parts.whenDurable(id, parts.calls().expect(Done.CODEC, deadline, new Answer(site.self(), List.of(), false)));
         advance();
     }
 
@@ -158,8 +159,8 @@ final class Write {
         Preference nodes = Preference.of(site, id, options.nVal(), options.sloppy(), this::isUsable);
         List<NodeId> next = site.nextPrimaries(id);
         if (site.loop().nowMillis() < deadline) {
-            for (NodeId node : nodes.nodes()) send(node, nodes.owedBy(node));
-            for (NodeId node : next) if (isUsable(node)) send(node, List.of());
+            for (NodeId node : nodes.nodes()) if (!replicas.containsKey(node)) send(node, nodes.owedBy(node));
+            for (NodeId node : next) if (!replicas.containsKey(node) && isUsable(node)) send(node, List.of());
         }
         Failure shortfall = shortfall(nodes, next);
         if (shortfall != null && (replicas.containsValue(State.ASKED) || replicas.containsValue(State.LATE))) return;
@@ -209,15 +210,10 @@ final class Write {
     }
 
     private void send(NodeId node, List<NodeId> owedTo) {
-        if (!replicas.containsKey(node))
-            ask(node, new Request.Replicate(id.key(), site.ringVersion(), round, owedTo, delta));
-    }
-
-    private void ask(NodeId node, Request.Command request) {
         replicas.put(node, State.ASKED);
-        List<NodeId> owedTo = request instanceof Request.Replicate replicate ? replicate.owedTo() : List.of();
-        if (!owedTo.isEmpty()) hinted.addAll(owedTo);
-        parts.calls().call(node, id.partition(), request, deadline, new Answer(node, request, owedTo));
+        hinted.addAll(owedTo);
+        Request.Replicate request = new Request.Replicate(id.key(), site.ringVersion(), round, owedTo, delta);
+        parts.calls().call(node, id.partition(), request, deadline, new Answer(node, owedTo, true));
     }
 
     /** Has a replica that refused the delta fetch the update from what this node holds now, if it still does. */
@@ -225,7 +221,7 @@ final class Write {
         Summary update =
                 new Summary(CausalContext.of(Delta.dotOf(delta)), Summary.EMPTY.tally(), 0, CausalContext.EMPTY);
         Request.Offer offer = new Request.Offer(id.key(), site.self(), true, new Copy(update, null));
-        parts.calls().call(node, id.partition(), offer, deadline, new Answer(node, offer, owedTo));
+        parts.calls().call(node, id.partition(), offer, deadline, new Answer(node, owedTo, false));
     }
 
     /** Covers a primary that went away between the local write and now, and so was never asked. */
@@ -238,7 +234,7 @@ final class Write {
         Batch batch = new Batch();
         parts.hints().add(batch, id.key(), nodes);
         try {
-            if (!batch.changes().isEmpty()) site.store().write(batch);
+            if (!batch.isEmpty()) site.store().write(batch);
         } catch (WriteRefusedException refusal) {
             LOG.debug("No hint for {}; anti-entropy will repair {}", nodes, id.key(), refusal);
         }
@@ -246,11 +242,11 @@ final class Write {
 
     private final class Answer implements Calls.Impatient<Done> {
         private final NodeId node;
-        private final Request.Command request;
         private final List<NodeId> owedTo;
+        private final boolean wasSentDelta;
 
-        Answer(NodeId node, Request.Command request, List<NodeId> owedTo) {
-            this.request = request;
+        Answer(NodeId node, List<NodeId> owedTo, boolean wasSentDelta) {
+            this.wasSentDelta = wasSentDelta;
             this.node = node;
             this.owedTo = owedTo;
         }
@@ -274,7 +270,7 @@ final class Write {
 
         @Override
         public void failed(Failure failure) {
-            if (failure.reason() == Failure.Reason.REFUSED && request instanceof Request.Replicate) {
+            if (failure.reason() == Failure.Reason.REFUSED && wasSentDelta) {
                 offer(node, owedTo);
                 return;
             }

@@ -4,9 +4,7 @@ import dev.rondel.config.DataType;
 import dev.rondel.crdt.DotKernel;
 import dev.rondel.crdt.Entry;
 import dev.rondel.crdt.Kind;
-import dev.rondel.crdt.Selection;
 import dev.rondel.crdt.Summary;
-import dev.rondel.crdt.Traversal;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.rows.RowSource;
 import dev.rondel.vnode.Content;
@@ -30,7 +28,6 @@ import java.util.function.Supplier;
 record Footprint(boolean isLive, Set<Bytes> terms, boolean isDisputed) {
     static final Footprint NONE = new Footprint(false, Set.of(), false);
 
-    private static final Selection NO_CHILDREN = new Selection(List.of(), new Selection.Named(List.of()));
     private static final Footprint NAME_ONLY = new Footprint(true, Set.of(), false);
 
     static Footprint of(LocalValue value, RowSource store) {
@@ -42,7 +39,8 @@ record Footprint(boolean isLive, Set<Bytes> terms, boolean isDisputed) {
         if (kinds == 0) return NONE;
         DataType type = id.props().dataType();
         if (type == DataType.COUNTER || type == DataType.HLL) return NAME_ONLY;
-        if (type != null) return hasChildren(rows.get(), Kind.valueOf(type.name())) ? NAME_ONLY : NONE;
+        // The summary cannot tell: it counts an emptied set or map, and the notes in a shard.
+        if (type != null) return DotKernel.childrenIn(rows.get(), Kind.valueOf(type.name())) > 0 ? NAME_ONLY : NONE;
         List<Sibling> siblings = siblings(rows.get());
         Footprint all = ofSiblings(id, kinds, siblings);
         if (siblings.size() < 2 || all.equals(ofLast(id, kinds, siblings))) return all;
@@ -53,11 +51,6 @@ record Footprint(boolean isLive, Set<Bytes> terms, boolean isDisputed) {
     static Footprint ofLastWrite(LocalValue value, RowSource store) {
         List<Sibling> siblings = siblings(value.rowsIn(store));
         return ofLast(value.id(), value.summary().tally().children(), siblings);
-    }
-
-    /** The summary cannot tell: it counts an emptied set or map, and the notes in a shard. */
-    private static boolean hasChildren(RowSource rows, Kind kind) {
-        return new Traversal(rows, kind, NO_CHILDREN).tally().children() > 0;
     }
 
     private static Footprint ofLast(ValueId id, long kinds, List<Sibling> siblings) {
@@ -74,7 +67,7 @@ record Footprint(boolean isLive, Set<Bytes> terms, boolean isDisputed) {
             isLive = true;
             for (Pair term : sibling.content().indexes()) terms.add(Layout.termRow(id, term));
         }
-        return new Footprint(isLive, terms, false);
+        return terms.isEmpty() ? (isLive ? NAME_ONLY : NONE) : new Footprint(isLive, terms, false);
     }
 
     private static List<Sibling> siblings(RowSource rows) {

@@ -48,7 +48,7 @@ final class Scanner {
         Bytes next = scan.from();
         while (next != null && hasRoom()) next = walk(next);
         try {
-            if (!voidRows.changes().isEmpty()) store.write(voidRows);
+            if (!voidRows.isEmpty()) store.write(voidRows);
         } catch (WriteRefusedException ignored) {
             // They stay void, and a later scan deletes them.
         }

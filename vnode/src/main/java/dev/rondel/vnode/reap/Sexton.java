@@ -78,7 +78,7 @@ final class Sexton {
             else values.remains().strike(overtaken, id.key());
         }
         if (seen == listed.size() && seen < limit * ROWS_PER_KEY) position = Bytes.EMPTY;
-        if (!overtaken.changes().isEmpty()) site.store().write(overtaken);
+        if (!overtaken.isEmpty()) site.store().write(overtaken);
         return due;
     }
 
