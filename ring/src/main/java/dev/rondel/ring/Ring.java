@@ -127,7 +127,7 @@ public final class Ring {
 
     private static List<List<NodeId>> prefixesOf(List<NodeId> all) {
         return IntStream.rangeClosed(0, Math.min(all.size(), MAX_READY_PREFIX))
-                .mapToObj(length -> all.subList(0, length))
+                .mapToObj(length -> List.copyOf(all.subList(0, length)))
                 .toList();
     }
 }

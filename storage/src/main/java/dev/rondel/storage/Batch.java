@@ -66,6 +66,15 @@ public final class Batch implements RowSink {
         changes.add(new DeleteRows(from, to));
     }
 
+    public boolean isEmpty() {
+        return changes.isEmpty();
+    }
+
+    /** The changes so far, which later ones do not affect. */
+    List<Change> snapshot() {
+        return List.copyOf(changes);
+    }
+
     public List<Change> changes() {
         return Collections.unmodifiableList(changes);
     }

@@ -64,6 +64,7 @@ final class Compactor {
         pace(sealed);
         for (Segment segment : sealed) {
             if (markerBytes.containsKey(segment.id)) continue;
+            log.segments.unmapOld(segment.id + 1);
             summarise(segment);
             return true;
         }

@@ -1,5 +1,7 @@
 package dev.rondel.storage;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.MalformedException;
 import java.io.DataOutputStream;
@@ -24,8 +26,14 @@ final class KeyDirectory implements AutoCloseable {
 
     private final Segments segments;
 
-    /** The latest look-up. A request asks for one key's hash and its object in turn, and each look-up misses the cache. */
-    private @Nullable Hint last;
+    /** It holds only keys that their tables hold too, and overrides their locations there. */
+    private final HotKeys hot = new HotKeys(this::writeBack);
+
+    /** The latest key found absent. An insert asks for the key's object and its hash in turn. */
+    private @Nullable Hint lastAbsent;
+
+    /** While this is set the tables are being walked, and so must take no write-back. */
+    private boolean isListing;
 
     KeyDirectory(Segments segments) {
         this.segments = segments;
@@ -34,30 +42,51 @@ final class KeyDirectory implements AutoCloseable {
 
     @Nullable
     Location get(int space, Bytes key) {
-        if (last != null && last.space() == space && last.key().equals(key)) return last.location();
+        if (wasAbsent(space, key)) return null;
+        Location location = hot.get(space, key);
+        if (location != null) return location;
         KeyTable table = tables[index(space, key)];
         byte[] copy = key.toArray();
-        byte[] location = table == null ? null : table.get(copy);
-        last = new Hint(space, Bytes.wrap(copy), location == null ? null : Location.of(location));
-        return last.location();
+        location = decode(table == null ? null : table.get(copy));
+        if (location == null) lastAbsent = new Hint(space, Bytes.wrap(copy), null);
+        else if (!isListing) hot.add(space, key, location);
+        return location;
+    }
+
+    private boolean wasAbsent(int space, Bytes key) {
+        return lastAbsent != null
+                && lastAbsent.space() == space
+                && lastAbsent.key().equals(key);
     }
 
     void put(int space, Bytes key, Location location) {
-        last = null;
+        lastAbsent = null;
+        Location replaced = hot.replace(space, key, location);
+        release(replaced != null ? replaced : decode(table(space, key).put(key.toArray(), location.encode())));
+        segments.get(location.segment()).liveBytes.addAndGet(location.bytes());
+    }
+
+    void remove(int space, Bytes key) {
+        KeyTable table = tables[index(space, key)];
+        if (table == null) return;
+        Location latest = hot.replace(space, key, null);
+        Location listed = decode(table.remove(key.toArray()));
+        release(latest != null ? latest : listed);
+    }
+
+    private void writeBack(Hint moved) {
+        table(moved.space(), moved.key())
+                .put(moved.key().toArray(), requireNonNull(moved.location()).encode());
+    }
+
+    private KeyTable table(int space, Bytes key) {
         int index = index(space, key);
         KeyTable table = tables[index];
         if (table == null) {
             table = new KeyTable(index % 2 == 0 ? SHORT_CHUNK_BYTES : LONG_CHUNK_BYTES);
             tables[index] = table;
         }
-        release(table.put(key.toArray(), location.encode()));
-        segments.get(location.segment()).liveBytes.addAndGet(location.bytes());
-    }
-
-    void remove(int space, Bytes key) {
-        last = null;
-        KeyTable table = tables[index(space, key)];
-        if (table != null) release(table.remove(key.toArray()));
+        return table;
     }
 
     void apply(Hint hint) {
@@ -81,9 +110,19 @@ final class KeyDirectory implements AutoCloseable {
     }
 
     void forEach(int space, BiConsumer<Bytes, Location> visitor) {
-        for (int index = 2 * space; index < 2 * space + 2; index++) {
-            KeyTable table = tables[index];
-            if (table != null) table.forEach((key, location) -> visitor.accept(Bytes.wrap(key), Location.of(location)));
+        isListing = true;
+        try {
+            for (int index = 2 * space; index < 2 * space + 2; index++) {
+                KeyTable table = tables[index];
+                if (table == null) continue;
+                table.forEach((name, listed) -> {
+                    Bytes key = Bytes.wrap(name);
+                    Location latest = hot.get(space, key);
+                    visitor.accept(key, latest != null ? latest : Location.of(listed));
+                });
+            }
+        } finally {
+            isListing = false;
         }
     }
 
@@ -141,10 +180,12 @@ final class KeyDirectory implements AutoCloseable {
         }));
     }
 
-    private void release(byte @Nullable [] replaced) {
-        if (replaced == null) return;
-        Location location = Location.of(replaced);
-        segments.get(location.segment()).liveBytes.addAndGet(-location.bytes());
+    private static @Nullable Location decode(byte @Nullable [] location) {
+        return location == null ? null : Location.of(location);
+    }
+
+    private void release(@Nullable Location replaced) {
+        if (replaced != null) segments.get(replaced.segment()).liveBytes.addAndGet(-replaced.bytes());
     }
 
     private static int index(int space, Bytes key) {

@@ -8,17 +8,21 @@ record Location(long address, int bytes, long hash, boolean ownsRows) {
     static final int BYTES = 21;
 
     static Location of(byte[] encoded) {
-        ByteBuffer in = ByteBuffer.wrap(encoded);
-        return new Location(in.getLong(), in.getInt(), in.getLong(), in.get() != 0);
+        return read(ByteBuffer.wrap(encoded), 0);
+    }
+
+    static Location read(ByteBuffer in, int at) {
+        return new Location(in.getLong(at), in.getInt(at + 8), in.getLong(at + 12), in.get(at + 20) != 0);
     }
 
     byte[] encode() {
-        return ByteBuffer.allocate(BYTES)
-                .putLong(address)
-                .putInt(bytes)
-                .putLong(hash)
-                .put((byte) (ownsRows ? 1 : 0))
-                .array();
+        ByteBuffer out = ByteBuffer.allocate(BYTES);
+        write(out, 0);
+        return out.array();
+    }
+
+    void write(ByteBuffer out, int at) {
+        out.putLong(at, address).putInt(at + 8, bytes).putLong(at + 12, hash).put(at + 20, (byte) (ownsRows ? 1 : 0));
     }
 
     boolean couldHold(Bytes key) {

@@ -130,7 +130,7 @@ final class Log {
         Location location = directory.get(space, key);
         if (location == null) return null;
         Bytes value = backlogValues.get(location.address());
-        if (value == null) value = segments.get(location.segment()).read(key, location);
+        if (value == null) value = segments.read(key, location, LogFormat.segment(end));
         if (value == null) throw new DamagedException(discard(space, key, location));
         return value;
     }

@@ -77,7 +77,7 @@ public final class LogStore implements Store, Closeable {
 
     /** RocksDB cannot say which rows a damaged block held, nor compact past it, so all rows and their owners go. */
     private void replaceRows() {
-        buffer.rows.close();
+        buffer.close();
         long dropped = log.removeAll(Location::ownsRows);
         log.reportDamage("the rows in %s are damaged, so %d objects were dropped".formatted(layout.rows(), dropped));
         try {
@@ -132,7 +132,7 @@ public final class LogStore implements Store, Closeable {
 
     @Override
     public void write(Batch batch) {
-        List<Batch.Change> changes = List.copyOf(batch.changes());
+        List<Batch.Change> changes = batch.snapshot();
         int recordBytes = LogFormat.recordBytes(changes);
         String problem = log.space.isLow() && changes.stream().anyMatch(LogStore::takesSpace) ? refusal() : fault();
         if (problem != null) throw new WriteRefusedException(problem);
@@ -236,7 +236,7 @@ public final class LogStore implements Store, Closeable {
 
     private void release() throws IOException {
         log.stop();
-        buffer.rows.close();
+        buffer.close();
         housekeeper.stop();
         log.directory.close();
         log.segments.close();

@@ -1,5 +1,6 @@
 package dev.rondel.storage;
 
+import dev.rondel.crdt.codec.Bytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -15,10 +16,33 @@ final class RecordWriter {
         }
     }
 
+    /** A checksum of all that is put in the buffer from some point on, taken in as few steps as can be. */
+    private final class Sum {
+        private final CRC32C crc = new CRC32C();
+        private int from;
+
+        void begin() {
+            crc.reset();
+            from = buffer.position();
+        }
+
+        int value() {
+            crc.update(view.limit(buffer.position()).position(from));
+            from = buffer.position();
+            return (int) crc.getValue();
+        }
+
+        /** Called before the buffer is emptied. */
+        void carryOver() {
+            value();
+            from = 0;
+        }
+    }
+
     private final ByteBuffer buffer = ByteBuffer.allocateDirect(512 << 10);
-    private final ByteBuffer fields = ByteBuffer.allocate(LogFormat.HEADER_BYTES);
-    private final CRC32C bodyCrc = new CRC32C();
-    private final CRC32C entryCrc = new CRC32C();
+    private final ByteBuffer view = buffer.duplicate();
+    private final Sum body = new Sum();
+    private final Sum entry = new Sum();
     private final Disk disk;
     private long offset;
 
@@ -28,62 +52,51 @@ final class RecordWriter {
 
     /** May be repeated after a failure: it writes the same bytes to the same place. */
     void write(List<Pending> records, long synced) throws IOException {
-        FileChannel file = records.get(0).segment.file();
+        FileChannel file = records.getFirst().segment.file();
         buffer.clear();
-        offset = LogFormat.offset(records.get(0).address);
+        offset = LogFormat.offset(records.getFirst().address);
         if (offset == CheckedFile.PREAMBLE_BYTES) {
             offset = 0;
             buffer.put(CheckedFile.preamble(CheckedFile.FORMAT_VERSION));
         }
+        body.begin();
+        entry.begin();
         for (Pending record : records) {
             int bodyBytes = record.bytes - LogFormat.RECORD_OVERHEAD;
-            int headerCrc = LogFormat.headerCrc(record.address, bodyBytes, synced);
-            putFields(
-                    file,
-                    fields.put(LogFormat.MARKER)
-                            .putInt(bodyBytes)
-                            .putLong(synced)
-                            .putInt(headerCrc));
-            bodyCrc.reset();
+            makeRoom(file, LogFormat.HEADER_BYTES);
+            buffer.put(LogFormat.MARKER).putInt(bodyBytes).putLong(synced);
+            buffer.putInt(LogFormat.headerCrc(record.address, bodyBytes, synced));
+            body.begin();
             for (Batch.Change change : record.changes) putEntry(file, change);
-            putFields(file, fields.putInt((int) bodyCrc.getValue()));
+            makeRoom(file, Integer.BYTES);
+            buffer.putInt(body.value());
         }
         drain(file);
     }
 
     private void putEntry(FileChannel file, Batch.Change change) throws IOException {
-        LogFormat.Entry entry = LogFormat.Entry.of(change);
-        entryCrc.reset();
-        fields.put(entry.kind()).putShort((short) entry.space());
-        putFields(file, fields.putInt(entry.key().length()).putInt(entry.value().length()));
-        put(file, entry.key().asBuffer());
-        put(file, entry.value().asBuffer());
+        LogFormat.Entry fields = LogFormat.Entry.of(change);
+        makeRoom(file, LogFormat.ENTRY_HEADER_BYTES);
+        entry.begin();
+        buffer.put(fields.kind()).putShort((short) fields.space());
+        buffer.putInt(fields.key().length()).putInt(fields.value().length());
+        put(file, fields.key());
+        put(file, fields.value());
         if (change instanceof Batch.Put object) {
-            putFields(file, fields.putLong(object.hash()));
-            putFields(file, fields.putInt((int) entryCrc.getValue()));
+            makeRoom(file, LogFormat.OBJECT_TRAILER_BYTES);
+            buffer.putLong(object.hash()).putInt(entry.value());
         }
     }
 
-    private void putFields(FileChannel file, ByteBuffer filled) throws IOException {
-        try {
-            put(file, filled.flip());
-        } finally {
-            filled.clear();
-        }
+    private void put(FileChannel file, Bytes bytes) throws IOException {
+        for (int at = bytes.copyTo(buffer, 0); at < bytes.length(); at = bytes.copyTo(buffer, at)) makeRoom(file, 1);
     }
 
-    private void put(FileChannel file, ByteBuffer source) throws IOException {
-        int start = source.arrayOffset() + source.position();
-        int end = start + source.remaining();
-        byte[] array = source.array();
-        bodyCrc.update(array, start, end - start);
-        entryCrc.update(array, start, end - start);
-        for (int at = start; at < end; ) {
-            if (!buffer.hasRemaining()) drain(file);
-            int count = Math.min(buffer.remaining(), end - at);
-            buffer.put(array, at, count);
-            at += count;
-        }
+    private void makeRoom(FileChannel file, int bytes) throws IOException {
+        if (buffer.remaining() >= bytes) return;
+        body.carryOver();
+        entry.carryOver();
+        drain(file);
     }
 
     private void drain(FileChannel file) throws IOException {

@@ -54,6 +54,8 @@ final class RocksSettings implements AutoCloseable {
                         .setPartitionFilters(true)
                         .setCacheIndexAndFilterBlocks(true)
                         .setCacheIndexAndFilterBlocksWithHighPriority(true)
+                        .setPinL0FilterAndIndexBlocksInCache(true)
+                        .setMetadataBlockSize(16 << 10)
                         .setPinTopLevelIndexAndFilter(true));
         options.setAllowFAllocate(false);
     }

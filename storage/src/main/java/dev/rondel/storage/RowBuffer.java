@@ -5,47 +5,34 @@ import dev.rondel.crdt.rows.Cursor;
 import dev.rondel.crdt.rows.Overlay;
 import dev.rondel.crdt.rows.RowSource;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * The {@link Rows}, behind the changes of the latest records. RocksDB takes hundreds of rows at once, in order and with
- * only the last change of each, for a fraction of what it takes record by record. A crash loses nothing here, as
- * recovery replays the log from the position that RocksDB reflects.
+ * only the last change of each, for a fraction of what it takes record by record, and takes them on another thread. A
+ * crash loses nothing here, as recovery replays the log from the position that RocksDB reflects.
  */
-final class RowBuffer implements RowSource {
+final class RowBuffer implements RowSource, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RowBuffer.class);
 
-    /** Few enough that draining them holds the loop for about a millisecond. */
-    private static final int MAX_ROWS = 768;
-
-    private static final int MAX_BYTES = 256 << 10;
-
-    /** Level with the log only after {@link #drain}. */
+    /** Level with the log only after {@link #drain}. Until then, only single rows may be read from it. */
     final Rows rows;
 
-    private final Map<Bytes, Change> changes = new HashMap<>();
-    private long bytes;
-    private long end;
+    private final ExecutorService writer = Executors.newSingleThreadExecutor(
+            Thread.ofPlatform().daemon().name("rondel-rows").factory());
 
-    private boolean isAhead;
+    private RowChanges latest = new RowChanges();
 
-    /**
-     * The last change of one row.
-     *
-     * @param value null for a deletion
-     * @param isOnlyHere whether RocksDB is known to have no row under the key
-     */
-    private record Change(Bytes key, @Nullable Bytes value, boolean isOnlyHere) {
-        Batch.Change toBatch() {
-            return value == null ? new Batch.DeleteRow(key) : new Batch.PutRow(key, value);
-        }
-    }
+    /** The changes before the latest. RocksDB has them if {@link #handedOver} gives true. */
+    private RowChanges earlier = new RowChanges();
+
+    private CompletableFuture<Boolean> handedOver = CompletableFuture.completedFuture(true);
 
     RowBuffer(Rows rows) {
         this.rows = rows;
@@ -53,18 +40,19 @@ final class RowBuffer implements RowSource {
 
     /** Takes the changes to rows in the record of this size that ends at the address, all or none. */
     void apply(List<Batch.Change> record, int recordBytes, long recordEnd) throws IOException {
-        boolean passesBy = recordBytes >= MAX_BYTES || deletesRanges(record);
-        if (passesBy || changes.size() >= MAX_ROWS || bytes >= MAX_BYTES) drain();
-        if (passesBy) {
+        if (recordBytes >= RowChanges.MAX_BYTES || deletesRanges(record)) {
+            drain();
             rows.apply(record, recordEnd);
             return;
         }
-        for (Batch.Change change : record) {
-            if (change instanceof Batch.PutRow row) put(row);
-            else if (change instanceof Batch.DeleteRow row) delete(row.key());
+        if (latest.isFull()) {
+            drainEarlier();
+            RowChanges full = latest;
+            handedOver = CompletableFuture.supplyAsync(() -> tryWrite(full), writer);
+            earlier = full;
+            latest = new RowChanges();
         }
-        end = recordEnd;
-        isAhead = true;
+        latest.add(record, recordEnd);
     }
 
     private static boolean deletesRanges(List<Batch.Change> record) {
@@ -72,30 +60,34 @@ final class RowBuffer implements RowSource {
         return false;
     }
 
-    private void put(Batch.PutRow row) {
-        Bytes key = row.key().compact();
-        changes.put(key, new Change(key, row.value().compact(), row.isNew() && !changes.containsKey(key)));
-        bytes += key.length() + row.value().length();
-    }
-
-    /** A row that came and went here, as most locks do, leaves RocksDB not even a tombstone. */
-    private void delete(Bytes key) {
-        Change last = changes.remove(key);
-        if (last != null && last.isOnlyHere) return;
-        Bytes own = key.compact();
-        changes.put(own, new Change(own, null, false));
-        bytes += key.length();
-    }
-
-    /** Hands the changes to RocksDB. If it refuses them, they stay here. */
+    /** Hands all changes to RocksDB. If it refuses them, they stay here. */
     void drain() throws IOException {
-        if (!isAhead) return;
-        List<Change> sorted = new ArrayList<>(changes.values());
-        sorted.sort((one, other) -> one.key.compareTo(other.key));
-        rows.apply(sorted.stream().map(Change::toBatch).toList(), end);
-        changes.clear();
-        bytes = 0;
-        isAhead = false;
+        drainEarlier();
+        if (latest.isEmpty()) return;
+        write(latest);
+        latest = new RowChanges();
+    }
+
+    private void drainEarlier() throws IOException {
+        if (earlier.isEmpty()) return;
+        if (!handedOver.exceptionally(_ -> false).join()) write(earlier);
+        earlier = new RowChanges();
+    }
+
+    private boolean tryWrite(RowChanges changes) {
+        try {
+            write(changes);
+            return true;
+        } catch (IOException e) {
+            LOG.debug("The loop will try these rows again", e);
+            return false;
+        }
+    }
+
+    private void write(RowChanges changes) throws IOException {
+        Batch batch = new Batch();
+        changes.writeTo(batch);
+        rows.apply(batch.changes(), changes.end());
     }
 
     boolean tryDrain() {
@@ -110,8 +102,9 @@ final class RowBuffer implements RowSource {
 
     @Override
     public @Nullable Bytes row(Bytes key) {
-        Change change = changes.get(key);
-        return change == null ? rows.row(key) : change.value;
+        RowChanges.Change change = latest.get(key);
+        if (change == null) change = earlier.get(key);
+        return change == null ? rows.row(key) : change.value();
     }
 
     @Override
@@ -145,10 +138,15 @@ final class RowBuffer implements RowSource {
     /** Reads must go on when RocksDB takes no writes, as on a full disk. */
     private RowSource over(RowSource stored) {
         Overlay overlay = new Overlay(stored);
-        for (Change change : changes.values()) {
-            if (change.value == null) overlay.deleteRow(change.key);
-            else overlay.putRow(change.key, change.value);
-        }
+        earlier.writeTo(overlay);
+        latest.writeTo(overlay);
         return overlay;
+    }
+
+    /** Drops whatever has not been flushed. */
+    @Override
+    public void close() {
+        writer.close();
+        rows.close();
     }
 }

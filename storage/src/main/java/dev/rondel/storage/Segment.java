@@ -11,6 +11,9 @@ import dev.rondel.crdt.codec.Bytes;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
@@ -20,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One file of the log. */
 final class Segment implements Closeable {
+    private record Mapping(Arena arena, MemorySegment bytes) {}
+
     final int id;
     final Path path;
 
@@ -32,6 +37,7 @@ final class Segment implements Closeable {
     volatile boolean damaged;
 
     private volatile @Nullable FileChannel file;
+    private volatile @Nullable Mapping mapping;
 
     Segment(int id, Path path) {
         this.id = id;
@@ -57,14 +63,54 @@ final class Segment implements Closeable {
     /** The value of the object stored at the location, or null if it is damaged. */
     @Nullable
     Bytes read(Bytes key, Location location) {
-        byte[] entry;
         try {
-            entry = Disk.read(file(), LogFormat.offset(location.address()), location.bytes());
+            return valueIn(Disk.read(file(), LogFormat.offset(location.address()), location.bytes()), key);
         } catch (ClosedChannelException e) {
             throw new UncheckedIOException(e);
         } catch (IOException unreadable) {
             return null;
         }
+    }
+
+    /**
+     * As {@link #read}, but with no system call. Only for the loop, and for a segment that is likely to be in the page
+     * cache: a miss here reads far more than it needs.
+     */
+    @Nullable
+    Bytes readMapped(Bytes key, Location location) {
+        try {
+            int offset = LogFormat.offset(location.address());
+            MemorySegment bytes = mapping();
+            if ((long) offset + location.bytes() <= bytes.byteSize()) {
+                byte[] entry = new byte[location.bytes()];
+                MemorySegment.copy(bytes, ValueLayout.JAVA_BYTE, offset, entry, 0, entry.length);
+                Bytes value = valueIn(entry, key);
+                if (value != null) return value;
+            }
+            return read(key, location);
+        } catch (IOException | InternalError unmappable) {
+            // The JVM reports a bad sector under a mapped file as an InternalError, by the next system call at latest.
+            return read(key, location);
+        }
+    }
+
+    private MemorySegment mapping() throws IOException {
+        Mapping current = mapping;
+        if (current != null) return current.bytes;
+        Arena arena = Arena.ofShared();
+        current = new Mapping(arena, file().map(FileChannel.MapMode.READ_ONLY, 0, file().size(), arena));
+        mapping = current;
+        return current.bytes;
+    }
+
+    /** Only once the loop makes no more calls of {@link #readMapped}. */
+    void unmap() {
+        Mapping last = mapping;
+        mapping = null;
+        if (last != null) last.arena.close();
+    }
+
+    private static @Nullable Bytes valueIn(byte[] entry, Bytes key) {
         int checked = entry.length - Integer.BYTES;
         int valueStart = ENTRY_HEADER_BYTES + key.length();
         boolean intact = LogFormat.crc(ByteBuffer.wrap(entry, 0, checked))
@@ -75,6 +121,7 @@ final class Segment implements Closeable {
 
     @Override
     public void close() throws IOException {
+        unmap();
         if (isOpen()) file().close();
     }
 }

@@ -5,7 +5,6 @@ import static dev.rondel.storage.LogFormat.HEADER_BYTES;
 import static dev.rondel.storage.LogFormat.RECORD_OVERHEAD;
 
 import dev.rondel.crdt.codec.Bytes;
-import dev.rondel.crdt.codec.Encoder;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -77,7 +76,8 @@ final class SegmentScan implements AutoCloseable {
 
     Summary summary() {
         // Only a key's last entry matters, and a segment may hold a million entries of a few keys.
-        Map<Bytes, Hint> hints = new LinkedHashMap<>();
+        record Name(int space, Bytes key) {}
+        Map<Name, Hint> hints = LinkedHashMap.newLinkedHashMap(records.size());
         long[] rowsEnd = {damageEnd};
         for (int record : records) {
             forEachEntry(record, (kind, at, size) -> {
@@ -86,7 +86,7 @@ final class SegmentScan implements AutoCloseable {
                     return;
                 }
                 Hint hint = new Hint(bytes.getShort(at + 1), key(at), location(kind, at, size));
-                hints.put(new Encoder().varint(hint.space()).raw(hint.key()).toBytes(), hint);
+                hints.put(new Name(hint.space(), hint.key()), hint);
             });
         }
         return new Summary(length, rowsEnd[0], List.copyOf(hints.values()));
@@ -106,7 +106,7 @@ final class SegmentScan implements AutoCloseable {
                     default -> {}
                 }
             });
-            if (!rows.changes().isEmpty()) visitor.visit(rows.changes(), end);
+            if (!rows.isEmpty()) visitor.visit(rows.changes(), end);
         }
     }
 

@@ -2,6 +2,7 @@ package dev.rondel.storage;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.rondel.crdt.codec.Bytes;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,11 +11,22 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import org.jspecify.annotations.Nullable;
 
 /** The log's files, oldest first, and the manifest that lists them. Any thread may use it. */
 final class Segments implements Closeable {
+    /** This many of the newest were written lately, and so are likely to be in the page cache. */
+    private static final int MAPPED_SEGMENTS = 16;
+
+    /** Past this, the copy costs far more than a system call. */
+    private static final int MAX_MAPPED_READ_BYTES = 64 << 10;
+
     private final Layout layout;
     private final NavigableMap<Integer, Segment> byId = new ConcurrentSkipListMap<>();
+
+    /** A shortcut past the map, which a write would search three times. Threads may race here, and only miss. */
+    private final @Nullable Segment[] lately = new Segment[4 * MAPPED_SEGMENTS];
+
     private long rowsFloor;
 
     Segments(Layout layout) {
@@ -28,7 +40,25 @@ final class Segments implements Closeable {
     }
 
     Segment get(int id) {
-        return requireNonNull(byId.get(id));
+        Segment segment = lately[id % lately.length];
+        if (segment == null || segment.id != id) {
+            segment = requireNonNull(byId.get(id));
+            lately[id % lately.length] = segment;
+        }
+        return segment;
+    }
+
+    /** For the loop: the object's value, or null if it is damaged. */
+    @Nullable
+    Bytes read(Bytes key, Location location, int newestId) {
+        Segment segment = get(location.segment());
+        boolean isMapped = segment.id > newestId - MAPPED_SEGMENTS && location.bytes() <= MAX_MAPPED_READ_BYTES;
+        return isMapped ? segment.readMapped(key, location) : segment.read(key, location);
+    }
+
+    /** Frees the mappings that the loop stopped using when it began this segment. */
+    void unmapOld(int newestId) {
+        byId.headMap(newestId - MAPPED_SEGMENTS, true).values().forEach(Segment::unmap);
     }
 
     boolean contain(Location location) {

@@ -17,7 +17,9 @@ import org.slf4j.LoggerFactory;
 /** Keeps a zeroed segment ready, since overwriting syncs twice as fast as appending, and watches the free space. */
 final class SpaceKeeper {
     private static final Logger LOG = LoggerFactory.getLogger(SpaceKeeper.class);
-    private static final int ZEROES_BYTES = 256 << 10;
+
+    /** Linux caches the file in pieces of the size written, and each fsync walks the whole of its piece. */
+    private static final int ZEROES_BYTES = 64 << 10;
     /** Synced in steps, so that an fsync of the log never queues behind a whole segment. */
     private static final int SYNC_STEP_BYTES = 2 << 20;
 

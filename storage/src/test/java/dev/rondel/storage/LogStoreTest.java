@@ -7,13 +7,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rondel.crdt.codec.Bytes;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.IntFunction;
 import net.openhft.chronicle.core.analytics.AnalyticsFacade;
 import net.openhft.chronicle.hash.VanillaGlobalMutableState;
@@ -91,6 +96,80 @@ class LogStoreTest extends StoreContract {
         node.crash();
 
         assertThat(Fixture.rows(node.store)).isEmpty();
+    }
+
+    @Test
+    void rowsReadRightWhileRocksDbIsStillTakingThem() throws IOException {
+        useSegmentsOf(1 << 20);
+        Map<Bytes, Bytes> expected = new TreeMap<>();
+        Random random = new Random(1);
+        for (int i = 0; i < 30_000; i++) {
+            Bytes key = bytes("r" + random.nextInt(3000));
+            Bytes value = bytes("v" + i);
+            assertThat(node.store.row(key)).isEqualTo(expected.get(key));
+            if (expected.putIfAbsent(key, value) == null) node.write(batch -> batch.putNewRow(key, value));
+            else node.write(batch -> batch.deleteRow(key));
+            if (!value.equals(expected.get(key))) expected.remove(key);
+        }
+        List<String> all = expected.entrySet().stream().map(Object::toString).toList();
+        assertThat(rows(node.store)).isEqualTo(all);
+        sync();
+        node.crash();
+        assertThat(rows(node.store)).isEqualTo(all);
+    }
+
+    @Test
+    void rowsThatAllCancelledOutAreNotTakenForLost() throws IOException {
+        node.putWithRow("owner", "kept");
+        node.compact();
+        node.write(batch -> batch.putNewRow(bytes("brief"), bytes("brief")));
+        node.write(batch -> batch.deleteRow(bytes("brief")));
+        node.compact();
+        node.crash();
+
+        assertThat(node.get("owner")).isEqualTo("kept");
+        assertThat(node.store.damageCount()).isZero();
+    }
+
+    @Test
+    void keysThatMoveWhileHotAreFoundAndListedAtTheirLatestPlace() throws IOException {
+        useSegmentsOf(1 << 20);
+        // More than stay hot, so that some are displaced.
+        int count = 80_000;
+        for (int hash = 1; hash <= 2; hash++) {
+            for (int i = 0; i < count; i++) {
+                Bytes key = bytes("k" + i);
+                int next = hash;
+                assertThat(node.store.hash(0, key)).isEqualTo(hash - 1);
+                node.write(batch -> batch.put(0, key, key, next, false));
+                if (hash == 2 && i % 4 == 0) node.write(batch -> batch.remove(0, key));
+            }
+        }
+        sync();
+        long liveBytes = node.store.statistics().liveBytes();
+        for (int pass = 0; pass < 2; pass++) {
+            List<Long> hashes = new ArrayList<>();
+            node.store.forEachObject(0, (key, hash) -> hashes.add(hash + node.store.hash(0, key)));
+            assertThat(hashes).hasSize(count * 3 / 4).containsOnly(4L);
+            assertThat(node.get("k0")).isNull();
+            node.restart(layout -> {});
+        }
+        assertThat(node.store.statistics().liveBytes()).isEqualTo(liveBytes);
+    }
+
+    @Test
+    void aMappedSegmentThatIsCutShortShowsAsDamage() throws IOException {
+        useSegmentsOf(1 << 20);
+        node.put("first", "x".repeat(20_000));
+        node.put("second", "y");
+        sync();
+        assertThat(node.get("second")).isEqualTo("y");
+        try (FileChannel file = FileChannel.open(node.layout.segment(1), StandardOpenOption.WRITE)) {
+            file.truncate(4096);
+        }
+
+        assertThatThrownBy(() -> node.get("second")).isInstanceOf(DamagedException.class);
+        assertThat(node.get("second")).isNull();
     }
 
     @Test
