@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -186,6 +187,17 @@ class KnownFaultsTest {
         sim.heal();
         sim.awaitAgreement();
         assertThat(cluster.put(b, update("x", "later"))).isGreaterThan(at);
+    }
+
+    @Test
+    void aDecisionIsFoundAfterARestartThoughItsIdIsAheadOfTheClocks() {
+        TxnId ahead = TxnId.random(cluster.newId().timeMicros() + 200_000_000, new SplittableRandom(1));
+        long time = timeOf(cluster.write(a, new Write(ahead, null, List.of(creation("x", "first")))));
+        cluster.put(a, update("y", "a later id with an earlier time"));
+        for (SimNode node : sim.nodes()) node.crash(0);
+        sim.heal();
+        sim.awaitAgreement();
+        assertThat(cluster.status(b, ahead).get()).isEqualTo(new Outcome.Committed(time));
     }
 
     @Test

@@ -39,7 +39,7 @@ final class Edit {
     }
 
     boolean isEmpty() {
-        return batch.changes().isEmpty();
+        return batch.isEmpty();
     }
 
     void applyTo(Store store) {

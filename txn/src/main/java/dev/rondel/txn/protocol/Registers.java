@@ -3,14 +3,17 @@ package dev.rondel.txn.protocol;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.codec.Encoder;
+import dev.rondel.crdt.rows.Cursor;
 import dev.rondel.ring.ClusterState;
 import dev.rondel.ring.paxos.Ballot;
 import dev.rondel.ring.paxos.Register;
 import dev.rondel.ring.paxos.Request;
 import dev.rondel.txn.TxnId;
 import dev.rondel.vnode.local.Site;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** This node's part of each transaction's Paxos register. Those still undecided are also kept in memory. */
 final class Registers {
@@ -19,8 +22,16 @@ final class Registers {
 
     private static final int MAX_CACHED = 10_000;
 
+    private static final int SLOTS = 1 << 12;
+
     private final Site site;
     private final Map<TxnId, Register> undecided = new LinkedHashMap<>();
+
+    /**
+     * By the hash of an id, a time at or after that of every such id which has a row. Nearly every id that is asked for
+     * is new, and this shows it without a look at the store. Null until it is first needed.
+     */
+    private long @Nullable [] newestMicros;
 
     Registers(Site site) {
         this.site = site;
@@ -43,6 +54,7 @@ final class Registers {
     Register get(TxnId id) {
         Register register = undecided.get(id);
         if (register != null) return register;
+        if (id.timeMicros() > newestMicros()[slot(id)]) return Register.EMPTY;
         Bytes stored =
                 site.store().row(Table.REGISTERS.row(key(id, site.cluster().state())));
         return stored == null ? Register.EMPTY : Register.decode(new Decoder(stored));
@@ -77,7 +89,28 @@ final class Registers {
         undecided.clear();
     }
 
+    private long[] newestMicros() {
+        if (newestMicros != null) return newestMicros;
+        long newest = -1;
+        for (Group group : Group.ofRegisters(site.cluster().state())) {
+            Bytes prefix = Table.REGISTERS.row(group.prefix());
+            try (Cursor rows = site.store().scan(prefix, prefix.prefixEnd(), true)) {
+                if (rows.next())
+                    newest = Math.max(newest, idOf(Table.keyOf(rows.key())).timeMicros());
+            }
+        }
+        newestMicros = new long[SLOTS];
+        Arrays.fill(newestMicros, newest);
+        return newestMicros;
+    }
+
+    private static int slot(TxnId id) {
+        return (int) id.low() & (SLOTS - 1);
+    }
+
     private void put(TxnId id, Register register, Edit edit) {
+        long[] newest = newestMicros();
+        newest[slot(id)] = Math.max(newest[slot(id)], id.timeMicros());
         Encoder value = new Encoder();
         register.encode(value);
         edit.put(Table.REGISTERS, key(id, site.cluster().state()), value.toBytes());

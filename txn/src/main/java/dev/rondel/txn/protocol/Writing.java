@@ -153,9 +153,9 @@ final class Writing {
      */
     private void afterRivals(TxnId id, Runnable commit) {
         Locks locks = parts.replica.locks();
-        Set<TxnId> rivals = locks.writersOf(addresses);
+        Set<TxnId> rivals = locks.writersOf(condition == Write.UNCONDITIONAL ? List.of() : addresses);
         rivals.remove(id);
-        if (rivals.isEmpty() || condition == Write.UNCONDITIONAL) {
+        if (rivals.isEmpty()) {
             commit.run();
             return;
         }
