@@ -161,8 +161,7 @@ final class Admission {
         if (me.profile().equals(profile.get()) && !log.state().isDown(self)) return;
         if (isDescribing || !proposals.canReachQuorum()) return;
         isDescribing = true;
-        proposals.submit(
-                _ -> new Change.Describe(self, log.incarnation(), profile.get()), _ -> isDescribing = false);
+        proposals.submit(_ -> new Change.Describe(self, log.incarnation(), profile.get()), _ -> isDescribing = false);
     }
 
     private void review(Joining join, boolean isListed) {

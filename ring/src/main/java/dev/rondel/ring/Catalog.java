@@ -115,9 +115,6 @@ record Catalog(
         if (result.isTransactional() != type.props().isTransactional()) {
             throw new RefusedException("a type that is transactional or consistent must stay so");
         }
-        if (result.isImmutable() != type.props().isImmutable()) {
-            throw new RefusedException("a type that is immutable must stay so");
-        }
         return replace(type, replacement);
     }
 

@@ -100,8 +100,7 @@ final class Declarations {
             Map.Entry<Bytes, PropOverrides> type = Map.entry(name, overrides);
             try {
                 ClusterState result = state.tryOut(new Change.Declare(self, List.of(type)));
-                if (state.type(name) == null)
-                    CatalogLimits.check(new Change.CreateType(name, overrides), result.catalog(), log.since(0));
+                checkProposal(name, overrides, state, result);
                 if (!result.equals(state)) acceptable.add(type);
                 PropOverrides latest =
                         requireNonNull(result.catalog().declared().get(name)).latest();
@@ -111,6 +110,16 @@ final class Declarations {
             }
         });
         return new Change.Declare(self, acceptable);
+    }
+
+    /** The rules that hold for a new entry, but not for the replay of an old one. */
+    private void checkProposal(Bytes name, PropOverrides overrides, ClusterState state, ClusterState result) {
+        BucketType before = state.type(name);
+        if (before == null) CatalogLimits.check(new Change.CreateType(name, overrides), result.catalog(), log.since(0));
+        else if (before.isActive()
+                && before.props().isImmutable()
+                && !requireNonNull(result.type(name)).props().isImmutable())
+            throw new RefusedException("a type that is immutable must stay so");
     }
 
     private void warn(Bytes type, String cause) {
