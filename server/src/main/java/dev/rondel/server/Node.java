@@ -80,7 +80,7 @@ public final class Node implements AutoCloseable {
         return start(settings, directory, false);
     }
 
-    /** Starts a node. If {@code insecure}, it may serve without logins even where other machines can reach it */
+    /** Starts a node. If {@code insecure}, it may serve without logins even where other machines can reach it. */
     public static Node start(NodeSettings settings, Path directory, boolean insecure) throws IOException {
         Node node = new Node(settings);
         try {
@@ -141,6 +141,7 @@ public final class Node implements AutoCloseable {
         service.report(maintenance::statistics);
         Monitor monitor = new Monitor(service, database, store::statistics);
         EventLog.follow(database);
+        HeapSweeper.start(loop);
         cluster.declare(settings.defaultType(), settings.bucketTypes());
         cluster.subscribe(new Cluster.Listener() {
             @Override

@@ -41,8 +41,7 @@ final class DatasetCommands {
     }
 
     Admin.Action delete(String name) {
-        return done ->
-                transactions.get().deleteDataset(name, reply(done, _ -> Result.message(name + " deleted")));
+        return done -> transactions.get().deleteDataset(name, reply(done, _ -> Result.message(name + " deleted")));
     }
 
     Result list() {

@@ -145,7 +145,10 @@ public final class Backup {
     }
 
     private List<Bytes> keysLacking(List<Entry.Name> copies) {
-        return copies.stream().filter(name -> !index.holds(name)).map(Entry.Name::key).toList();
+        return copies.stream()
+                .filter(name -> !index.holds(name))
+                .map(Entry.Name::key)
+                .toList();
     }
 
     /** Starts again if a member is lost, as the others' copies may need some of that one's to be whole. */

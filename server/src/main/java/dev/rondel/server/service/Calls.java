@@ -64,8 +64,7 @@ final class Calls {
     /** A call to the layer of transactions. */
     <T> CompletableFuture<T> counted(Access access, Kind kind, Consumer<Reply<T>> call) {
         long startMicros = loop.wallMicros();
-        return uncounted(call)
-                .whenComplete((_, _) -> stats.served(access, kind, loop.wallMicros() - startMicros));
+        return uncounted(call).whenComplete((_, _) -> stats.served(access, kind, loop.wallMicros() - startMicros));
     }
 
     static <T> CompletableFuture<T> uncounted(Consumer<Reply<T>> call) {

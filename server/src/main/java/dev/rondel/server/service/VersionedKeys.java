@@ -124,8 +124,8 @@ final class VersionedKeys {
     private static long timeOf(Outcome outcome) {
         return switch (outcome) {
             case Outcome.Committed(long time) -> time;
-            case Outcome.Aborted aborted when aborted.cause() == Outcome.Cause.COLLISION ->
-                throw Conditions.matchFound();
+            case Outcome.Aborted aborted
+            when aborted.cause() == Outcome.Cause.COLLISION -> throw Conditions.matchFound();
             case Outcome.Aborted _ ->
                 throw new RequestException(
                         Category.UNAVAILABLE, "too few of the key's replicas answered; nothing was written");
