@@ -1,17 +1,16 @@
 package dev.rondel.lab.compare;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.rondel.lab.compare.Results.Result;
 import dev.rondel.lab.compare.Results.Session;
 import dev.rondel.lab.process.Checkout;
 import dev.rondel.tools.bench.Limit;
 import dev.rondel.tools.bench.Pace;
-import dev.rondel.tools.bench.Workload;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -22,7 +21,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Gives each store in turn the same load from the same driver. {@code lab/compare} builds and runs it. */
+/** Gives the stores, in turns, the same load from the same driver. {@code lab/compare} builds and runs it. */
 @Command(
         name = "lab/compare",
         showDefaultValues = true,
@@ -31,8 +30,11 @@ import picocli.CommandLine.Option;
                 "Measure three nodes each of Cassandra, etcd and Rondel on loopback, and write the tables and plots."
                         + " The exit code is 1 if a store, a check or an operation failed.")
 public final class Compare implements Callable<Integer> {
-    /** With more, Cassandra's many threads starve its compilers. */
-    private static final int GENTLE_IN_FLIGHT = 2;
+    /** A machine's speed drifts, so each store's throughput is taken in this many turns, between those of the others. */
+    private static final int TURNS = 4;
+
+    /** The share of {@code --seconds} that a store runs unmeasured after each pause. */
+    private static final double SETTLING = 1.0 / 12;
 
     private static final int OPEN_LOOP_IN_FLIGHT = 256;
 
@@ -45,10 +47,10 @@ public final class Compare implements Callable<Integer> {
     @Option(
             names = "--seconds",
             description = "How long to measure each throughput. The other stretches follow from it.")
-    double seconds = 4;
+    double seconds = 6;
 
-    @Option(names = "--warm-up-limit", paramLabel = "SECONDS", description = "For Cassandra. The others get a quarter.")
-    int warmUpLimit = 400;
+    @Option(names = "--warm-up-limit", paramLabel = "SECONDS", description = "For Cassandra. The others get a third.")
+    int warmUpLimit = 600;
 
     @Option(names = "--in-flight", description = "Requests under way at once, for throughput.")
     int inFlight = 64;
@@ -90,81 +92,71 @@ public final class Compare implements Callable<Integer> {
         common.requireAtLeast("--value-size", valueSize, Integer.BYTES);
         common.requireAtLeast("--keys", keys, 2);
         Results results = new Results(resultsDirectory);
-        for (Store store : Store.values()) {
-            if (reportOnly || !stores.contains(store)) continue;
-            try {
-                measure(store, results);
-            } catch (IOException | RuntimeException e) {
-                failed = true;
-                System.err.printf("%s FAILED, and what it had finished is saved: %s%n", store.title, e);
-            } finally {
-                // A store that failed as it started must not take CPU from the next.
-                ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
-            }
-        }
+        if (!reportOnly) measure(results);
         System.out.println(new ComparisonPage(results, common.page).write());
         return failed ? 1 : 0;
     }
 
-    private void measure(Store store, Results results) throws IOException {
-        try (Rig rig = new Rig(store.title, inFlight);
-                Contender contender = store.start(rig.loop())) {
-            Map<Job, Workload> workloads = Job.workloads(jobs, contender, keys, valueSize, rig.loop());
-            Session session = warm(store, contender, rig, workloads.values());
-            for (var entry : workloads.entrySet()) {
-                Job job = entry.getKey();
-                Result peer = store == Store.RONDEL ? results.ofFasterPeer(job).orElse(null) : null;
-                Result result = measure(job.toString(), entry.getValue(), contender.servers(), rig, session, peer);
-                failed |= !result.problems().isEmpty();
-                results.save(store, job, result);
+    private void measure(Results results) throws IOException {
+        Map<Entrant, Session> entrants = new LinkedHashMap<>();
+        try {
+            for (Store store : Store.values()) {
+                if (!stores.contains(store)) continue;
+                Entrant entrant = new Entrant(store, jobs, inFlight, keys, valueSize);
+                double limit = store == Store.CASSANDRA ? warmUpLimit : warmUpLimit / 3.0;
+                entrants.put(
+                        entrant, entrant.warm(description(), Pace.closed(inFlight), Rig.seconds(seconds / 6), limit));
             }
+            for (Entrant entrant : entrants.keySet()) entrant.freeze();
+            for (Job job : Job.values()) {
+                List<Entrant> able = entrants.keySet().stream()
+                        .filter(entrant -> entrant.does(job))
+                        .toList();
+                for (var top : takeTurns(able, job).entrySet()) {
+                    Entrant entrant = top.getKey();
+                    Result peer = entrant.store == Store.RONDEL
+                            ? results.ofFasterPeer(job).orElse(null)
+                            : null;
+                    Result result = finish(entrant, job, requireNonNull(entrants.get(entrant)), top.getValue(), peer);
+                    failed |= !result.problems().isEmpty();
+                    results.save(entrant.store, job, result);
+                }
+            }
+            for (Entrant entrant : entrants.keySet()) entrant.close();
+        } catch (IOException | RuntimeException e) {
+            failed = true;
+            System.err.println("The run FAILED, and what it had finished is saved: " + e);
         }
     }
 
-    /** On all the workloads in turn, so that none meets code that was compiled without it. Preloading counts too. */
-    private Session warm(Store store, Contender contender, Rig rig, Collection<Workload> workloads) {
-        Instant start = Instant.now();
-        boolean gently = store == Store.CASSANDRA;
-        double limit = gently ? warmUpLimit : warmUpLimit / 4.0;
+    private Map<Entrant, Sample> takeTurns(List<Entrant> entrants, Job job) throws IOException {
         Pace full = Pace.closed(inFlight);
-        Pace first = gently ? Pace.closed(GENTLE_IN_FLIGHT) : full;
-        List<Rig.Operation> operations = workloads.stream()
-                .<Rig.Operation>map(workload -> workload::next)
-                .toList();
-        Duration slice = Rig.seconds(seconds / 4);
-
-        for (Workload workload : workloads) rig.preload(workload, first);
-        if (gently) rig.warm(contender.servers(), operations, first, slice, start.plus(Rig.seconds(0.8 * limit)));
-        double share = rig.warm(contender.servers(), operations, full, slice, start.plus(Rig.seconds(limit)));
-        return new Session(
-                description(),
-                contender.name(),
-                Duration.between(start, Instant.now()).toSeconds(),
-                share);
+        Map<Entrant, Sample> samples = new LinkedHashMap<>();
+        for (int turn = 0; turn < TURNS; turn++) {
+            for (Entrant entrant : entrants) {
+                entrant.thaw();
+                entrant.run(job, full, stretch(SETTLING));
+                samples.merge(entrant, entrant.sample(job, full, stretch(1.0 / TURNS)), Sample::plus);
+                entrant.freeze();
+            }
+        }
+        return samples;
     }
 
-    private Result measure(
-            String name,
-            Workload workload,
-            List<ProcessHandle> servers,
-            Rig rig,
-            Session session,
-            @Nullable Result peer) {
-        Pace full = Pace.closed(inFlight);
-        rig.run(name, workload::next, full, stretch(0.25));
-        Figures top = rig.measure(servers, name, workload::next, full, stretch(1));
-        Figures alone = rig.measure(servers, name, workload::next, Pace.closed(1), stretch(0.25));
-        Figures steady =
-                rig.measure(servers, name, workload::next, Pace.open(rate, OPEN_LOOP_IN_FLIGHT), stretch(0.75));
+    /** Takes the figures of latency, and checks what was acknowledged. */
+    private Result finish(Entrant entrant, Job job, Session session, Sample turns, @Nullable Result peer)
+            throws IOException {
+        Figures top = entrant.report(job, turns);
+        entrant.thaw();
+        entrant.run(job, Pace.closed(1), stretch(SETTLING));
+        Figures alone = entrant.measure(job, Pace.closed(1), stretch(1.0 / 6));
+        Figures steady = entrant.measure(job, Pace.open(rate, OPEN_LOOP_IN_FLIGHT), stretch(0.5));
         Figures atPeerRate = peer == null || peer.top().perSecond() == 0
                 ? null
-                : rig.measure(
-                        servers,
-                        name,
-                        workload::next,
-                        Pace.open(peer.top().perSecond(), OPEN_LOOP_IN_FLIGHT),
-                        stretch(0.75));
-        return new Result(session, top, alone, steady, atPeerRate, rig.check(workload));
+                : entrant.measure(job, Pace.open(peer.top().perSecond(), OPEN_LOOP_IN_FLIGHT), stretch(0.5));
+        Result result = new Result(session, top, alone, steady, atPeerRate, entrant.check(job));
+        entrant.freeze();
+        return result;
     }
 
     private Limit stretch(double share) {
@@ -175,11 +167,12 @@ public final class Compare implements Callable<Integer> {
         return common.circumstances()
                 + String.format(
                         Locale.ROOT,
-                        "\nThree nodes, %,d keys, objects of %,d bytes. Throughput is over %s s with %d in flight, and the"
+                        "\nThree nodes, %,d keys, objects of %,d bytes. Throughput is over %s s, in %d turns, with %d in flight, and the"
                                 + " fixed arrival rate is %,d a second.",
                         keys,
                         valueSize,
                         PageText.number(seconds),
+                        TURNS,
                         inFlight,
                         rate);
     }

@@ -84,18 +84,26 @@ final class Rig implements AutoCloseable {
     }
 
     Figures measure(List<ProcessHandle> servers, String label, Operation operation, Pace pace, Limit limit) {
+        return report(label, sample(servers, label, operation, pace, limit));
+    }
+
+    Sample sample(List<ProcessHandle> servers, String label, Operation operation, Pace pace, Limit limit) {
         Usage before = Usage.of(servers);
         Measurement run = run(label, operation, pace, limit);
         Usage after = Usage.of(servers);
-        Figures figures = new Figures(
-                run.seconds(),
-                pace.perSecond(),
-                run.perSecond(),
-                run.latencyMillis(50),
-                run.latencyMillis(99),
-                (double) (after.cpuMicros() - before.cpuMicros()) / run.succeeded(),
-                after.compilerShareSince(before),
-                after.privateBytes() / 1e6);
+        return new Sample(
+                pace,
+                run.elapsed(),
+                run.latencyMicros(),
+                after.cpuMicros() - before.cpuMicros(),
+                after.compilerMicrosSince(before),
+                after.privateBytes());
+    }
+
+    /** Prints the sample's figures, and gives them. */
+    Figures report(String label, Sample sample) {
+        Figures figures = sample.figures();
+        Pace pace = sample.pace();
         say(String.format(
                 Locale.ROOT,
                 "%-30s %,9.0f/s %,9.1f us CPU  p50 %7.2f ms  p99 %7.2f ms  compilers %2.0f%%",

@@ -45,10 +45,13 @@ record Usage(long cpuMicros, Map<String, Long> compilerMicros, long privateBytes
     }
 
     double compilerShareSince(Usage before) {
-        long compiling = compilerMicros.entrySet().stream()
+        return (double) compilerMicrosSince(before) / Math.max(1, cpuMicros - before.cpuMicros);
+    }
+
+    long compilerMicrosSince(Usage before) {
+        return compilerMicros.entrySet().stream()
                 .mapToLong(thread -> thread.getValue() - before.compilerMicros.getOrDefault(thread.getKey(), 0L))
                 .sum();
-        return (double) compiling / Math.max(1, cpuMicros - before.cpuMicros);
     }
 
     private static String statOf(Path thread) {

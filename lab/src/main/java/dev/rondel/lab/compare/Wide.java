@@ -151,7 +151,8 @@ public final class Wide implements Callable<Integer> {
             if (variation == Variation.NODE_DOWN)
                 cluster.node(variation.nodes()).kill();
             Buckets buckets = connect();
-            Workload inserts = ObjectWorkload.insert(buckets.open(TYPE, variation + "-new").objects(), variation.valueSize());
+            Workload inserts =
+                    ObjectWorkload.insert(buckets.open(TYPE, variation + "-new").objects(), variation.valueSize());
             ObjectWorkload updates = ObjectWorkload.update(
                     buckets.open(TYPE, variation + "-old").objects(), variation.keys(keys), variation.valueSize());
             Map<Job, Rig.Operation> operations = new EnumMap<>(Job.class);
@@ -232,7 +233,8 @@ public final class Wide implements Callable<Integer> {
                 case JAVA_CLIENT -> {
                     RondelClient client = RondelClient.connect(cluster.node(1).pbEndpoint());
                     disconnect = client::close;
-                    yield (type, name) -> Bucket.of(new ClientStore(client.bucket(type, name), client.transactions(), rig.loop()));
+                    yield (type, name) ->
+                            Bucket.of(new ClientStore(client.bucket(type, name), client.transactions(), rig.loop()));
                 }
                 case BASHO_CLIENT -> {
                     var client = BashoClient.connect(cluster);

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A process whose output goes to a file. It is killed, with its descendants, when closed or when this JVM exits. */
@@ -40,6 +41,14 @@ public final class Child implements AutoCloseable {
         try (Child child = start(command, logDirectory)) {
             return child.finish();
         }
+    }
+
+    /** Sends a signal, named as {@code kill} names it. */
+    public static void signal(String name, List<ProcessHandle> processes) throws IOException {
+        String ids = processes.stream().map(process -> " " + process.pid()).collect(Collectors.joining());
+        // The shell's own kill, as minimal systems have no kill program.
+        Process kill = new ProcessBuilder("sh", "-c", "kill -" + name + ids).start();
+        if (kill.onExit().join().exitValue() != 0) throw new IOException("cannot send " + name + " to" + ids);
     }
 
     public ProcessHandle handle() {

@@ -193,10 +193,6 @@ public final class NodeProcess {
     }
 
     private void signal(String name) throws IOException {
-        // The shell's own kill, as minimal systems have no kill program.
-        Child.run(
-                new ProcessBuilder(
-                        "sh", "-c", "kill -%s %d".formatted(name, process().pid())),
-                directory.resolve("log"));
+        Child.signal(name, List.of(process()));
     }
 }
