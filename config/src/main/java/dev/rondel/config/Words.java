@@ -27,7 +27,9 @@ public final class Words {
 
     static String either(List<String> choices) {
         int last = choices.size() - 1;
-        return last == 0 ? choices.getFirst() : String.join(", ", choices.subList(0, last)) + " or " + choices.get(last);
+        return last == 0
+                ? choices.getFirst()
+                : String.join(", ", choices.subList(0, last)) + " or " + choices.get(last);
     }
 
     /** Points to the known name nearest an unknown one, or lists them all when none is near. */

@@ -61,8 +61,8 @@ final class AdminClient implements Callable<Integer> {
         Target target = target();
         AdminResp listing = answerOf(target, List.of("dataset", "list"), false);
         if (!listing.getOk()) throw CommandFailure.failed(listing.getText());
-        DatasetExport export =
-                DatasetExport.of(target, args.getFirst(), listing, spec.commandLine().getErr());
+        DatasetExport export = DatasetExport.of(
+                target, args.getFirst(), listing, spec.commandLine().getErr());
         if (args.size() == 1) export.writeTo(Rondel.streamsOf(spec).out());
         else spec.commandLine().getOut().println(export.toFile(Path.of(args.getLast()), json));
     }
@@ -98,7 +98,8 @@ final class AdminClient implements Callable<Integer> {
             throws InterruptedException {
         long started = System.nanoTime();
         while (true) {
-            boolean isLastTry = !keepTrying || System.nanoTime() - started > target.timeout().toNanos();
+            boolean isLastTry = !keepTrying
+                    || System.nanoTime() - started > target.timeout().toNanos();
             try {
                 AdminResp answer = target.ask(asked);
                 if (answer.getOk() || isLastTry) return answer;

@@ -67,8 +67,7 @@ final class CertCommand {
     }
 
     private void make(Making making) throws IOException {
-        if (days < 1 || days > MAX_DAYS)
-            throw CommandFailure.mistake("--days takes 1 to " + MAX_DAYS);
+        if (days < 1 || days > MAX_DAYS) throw CommandFailure.mistake("--days takes 1 to " + MAX_DAYS);
         LoginOptions.quietenNetty();
         try {
             Path made = making.make(new Certificates(directory, Duration.ofDays(days)));

@@ -18,11 +18,9 @@ public final class NewFile {
     private NewFile() {}
 
     public static void write(Path file, Filling filling) throws IOException, InterruptedException {
-        if (Files.exists(file))
-            throw CommandFailure.mistake(file + " exists already; name a new file");
+        if (Files.exists(file)) throw CommandFailure.mistake(file + " exists already; name a new file");
         Path directory = requireNonNull(file.toAbsolutePath().getParent());
-        if (!Files.isDirectory(directory))
-            throw CommandFailure.mistake("there is no directory " + directory);
+        if (!Files.isDirectory(directory)) throw CommandFailure.mistake("there is no directory " + directory);
         Path partial = Files.createTempFile(directory, file.getFileName() + ".", ".partial");
         partial.toFile().deleteOnExit();
         try {

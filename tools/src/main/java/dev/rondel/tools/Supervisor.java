@@ -43,13 +43,12 @@ final class Supervisor {
     void requireAllAlive() throws IOException {
         Child dead = deaths.peek();
         if (dead == null) return;
-        throw CommandFailure.failed(
-                "%s stopped with exit code %d before the cluster was ready; its logs are in %s%n%s"
-                        .formatted(
-                                dead.node.id(),
-                                dead.process.exitValue(),
-                                dead.node.home().logDirectory(),
-                                Files.readString(consoleOf(dead.node)).replace("rondel: ", "")));
+        throw CommandFailure.failed("%s stopped with exit code %d before the cluster was ready; its logs are in %s%n%s"
+                .formatted(
+                        dead.node.id(),
+                        dead.process.exitValue(),
+                        dead.node.home().logDirectory(),
+                        Files.readString(consoleOf(dead.node)).replace("rondel: ", "")));
     }
 
     /** Reports deaths and starts the nodes that are asked for. Returns when every node has died. */

@@ -28,10 +28,7 @@ record Fault(String name, Set<Harm> harms, BiPredicate<Scenario, SimNode> strike
     private static final List<Integer> SKEWS_MILLIS = List.of(50, 2_000, 25_000, 3_600_000, 86_400_000);
 
     static final List<Fault> ALL = List.of(
-            sure(
-                    "repeats and delays",
-                    HARMLESS,
-                    (run, _) -> run.sim.network().setFaults(0, 0.1, 30)),
+            sure("repeats and delays", HARMLESS, (run, _) -> run.sim.network().setFaults(0, 0.1, 30)),
             sure("drops", CUTS, (run, _) -> run.sim.network().setFaults(0.05, 0.02, 30)),
             sure("partition", CUTS, (run, node) -> run.sim.isolate(node, run.anyNode())),
             sure("probed partition", CUTS, Split::probe),

@@ -28,7 +28,8 @@ public final class FirstFailure {
                 Simulate.run(seed, new Tally(), _ -> {});
             } catch (AssertionError failure) {
                 failure.printStackTrace(System.out);
-                String check = String.valueOf(Simulate.rootOf(failure).getMessage()).replaceAll("\\s+", " ");
+                String check =
+                        String.valueOf(Simulate.rootOf(failure).getMessage()).replaceAll("\\s+", " ");
                 System.out.printf("Seed %d (run %d): %." + MAX_LINE + "s%n", seed, runs, check);
                 System.exit(CAUGHT);
             }

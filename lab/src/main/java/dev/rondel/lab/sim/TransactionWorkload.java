@@ -92,9 +92,7 @@ final class TransactionWorkload implements Workload, SimDatabase.Caller {
     public void tryAlone(SimNode node) {
         int healings = run.healings();
         run.follow(node, layers.call(node, reading(Moment.NOW)))
-                .then(
-                        snapshot -> check(run.healings() != healings, () -> node + " read a snapshot alone"),
-                        _ -> {});
+                .then(snapshot -> check(run.healings() != healings, () -> node + " read a snapshot alone"), _ -> {});
     }
 
     @Override

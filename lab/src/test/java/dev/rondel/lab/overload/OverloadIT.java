@@ -31,7 +31,7 @@ class OverloadIT {
     void recovers() throws IOException {
         // The question itself holds a little.
         Patience.await("all memory to be given back")
-                .until(() -> vitals.stat("request_bytes_active") < 1024 && vitals.stat("requests_active") == 0);
+                .until(() -> node.stat("request_bytes_active") < 1024 && node.stat("requests_active") == 0);
         try (Connection connection = node.connect()) {
             connection.put(Requests.put("after", Stallers.LARGE_BYTES));
             assertThat(connection
@@ -60,7 +60,7 @@ class OverloadIT {
         try (Stallers _ = new Stallers(node);
                 Crowd crowd = new Crowd(node.pb(), Shape.flatOut(4, 1), Requests.mixed(10))) {
             Patience.await("stalled clients to be closed")
-                    .until(() -> vitals.stat("stalled_connections_closed_total") > 0
+                    .until(() -> node.stat("stalled_connections_closed_total") > 0
                             && crowd.counts().served() > 0);
             assertThat(crowd.counts().failed()).isZero();
         }

@@ -74,8 +74,7 @@ final class Lanes<R> implements AutoCloseable {
     /** Waits for what is under way, so that no write of this run can race with the next run's reads. */
     @Override
     public void close() {
-        for (Running<R> work : running)
-            work.result.handle((_, _) -> true).join();
+        for (Running<R> work : running) work.result.handle((_, _) -> true).join();
         threads.close();
     }
 
