@@ -94,6 +94,7 @@ final class Segment implements Closeable {
         }
     }
 
+    @SuppressWarnings("MustBeClosedChecker") // By unmap().
     private MemorySegment mapping() throws IOException {
         Mapping current = mapping;
         if (current != null) return current.bytes;
