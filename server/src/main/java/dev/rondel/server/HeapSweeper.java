@@ -3,6 +3,7 @@ package dev.rondel.server;
 import dev.rondel.ring.Loop;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
+import java.lang.management.MemoryUsage;
 
 /**
  * Keeps garbage from filling the heap. Large values outlive young collections, and the parallel collector leaves them
@@ -26,7 +27,9 @@ final class HeapSweeper {
     }
 
     private void sweepIfDue() {
-        if (old.getUsage().getUsed() < liveBytes + old.getUsage().getMax() / 4) return;
+        MemoryUsage usage = old.getUsage();
+        liveBytes = Math.min(liveBytes, usage.getUsed());
+        if (usage.getUsed() < liveBytes + usage.getMax() / 4) return;
         System.gc();
         liveBytes = old.getUsage().getUsed();
     }

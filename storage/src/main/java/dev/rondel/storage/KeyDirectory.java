@@ -95,7 +95,8 @@ final class KeyDirectory implements AutoCloseable {
     }
 
     /**
-     * Applies a segment's hints, on all cores: spaces share nothing but their segments' atomic counts.
+     * Applies a segment's hints, on all cores: spaces share nothing but their segments' atomic counts, as long as
+     * no key has been looked up and so become hot.
      *
      * @param growth the size of all hints over that of those so far
      */

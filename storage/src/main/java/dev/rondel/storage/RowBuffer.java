@@ -146,6 +146,7 @@ final class RowBuffer implements RowSource, AutoCloseable {
     /** Drops whatever has not been flushed. */
     @Override
     public void close() {
+        rows.stop();
         writer.close();
         rows.close();
     }

@@ -286,13 +286,19 @@ final class Rows implements RowSource, RowCursor.Owner, AutoCloseable {
         return cause.getStatus() != null && cause.getStatus().getCode() == code;
     }
 
-    /** Drops whatever has not been flushed. Open cursors and snapshots fail from then on. */
-    @Override
-    public void close() {
+    /** Refuses further writes, and ends any that waits for a flush. */
+    void stop() {
         if (closed) return;
         // First, so that a flush which the gate lets go of is abandoned.
         db.cancelAllBackgroundWork(false);
         closed = true;
+    }
+
+    /** Drops whatever has not been flushed. Open cursors and snapshots fail from then on. */
+    @Override
+    public void close() {
+        if (!db.isOwningHandle()) return;
+        stop();
         synchronized (this) {
             List.copyOf(cursors).forEach(RowCursor::close);
             List.copyOf(views).forEach(View::close);

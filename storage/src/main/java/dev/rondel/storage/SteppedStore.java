@@ -14,7 +14,7 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link LogStore} for simulations. It has no threads, so the caller decides when it writes, syncs and compacts, and
+ * A {@link LogStore} for simulations. Its log has no threads, so the caller decides when it writes, syncs and compacts, and
  * the same calls leave the same log. Its disk can be filled, broken, damaged and cut off from power.
  */
 public final class SteppedStore {

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class PackedRows implements RowSource {
     private static final int MARKS_PER_ROW = 3;
     private static final int FIRST_ROWS = 2;
+    private static final int USUAL_MOST_ROWS = 32;
 
     private final Bytes packed;
 
@@ -25,7 +26,8 @@ public final class PackedRows implements RowSource {
         int[] found = new int[FIRST_ROWS * MARKS_PER_ROW + 1];
         int at = 0;
         for (Decoder in = new Decoder(packed); in.hasMore(); at += MARKS_PER_ROW) {
-            if (at + 1 == found.length) found = Arrays.copyOf(found, 8 * at + 1);
+            if (at + 1 == found.length)
+                found = Arrays.copyOf(found, Math.max(2 * at, USUAL_MOST_ROWS * MARKS_PER_ROW) + 1);
             found[at + 1] = in.skipBytes();
             found[at + 2] = in.position();
             if (at > 0 && packed.compare(found[at + 1], found[at + 2], packed, found[at - 2], found[at - 1]) <= 0)

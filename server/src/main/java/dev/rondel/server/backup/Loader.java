@@ -111,7 +111,7 @@ final class Loader {
 
     /** If so, the node that routed the piece may not have known all who need it. */
     private boolean isMoving(ValueId id) {
-        return !site.nextPrimaries(id).isEmpty() || !site.isKeeper(id);
+        return !site.isSettled() || !site.isKeeper(id);
     }
 
     private void owe(ValueId id) {
