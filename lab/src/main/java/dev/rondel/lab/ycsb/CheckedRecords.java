@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.zip.CRC32C;
 
 /** Begins each value with a checksum of its key, its field and its other bytes, and checks every record read. */
 final class CheckedRecords implements RecordStore {
@@ -54,17 +55,25 @@ final class CheckedRecords implements RecordStore {
     private static Row checked(Row row) {
         if (row.fields().size() != YcsbWorkload.FIELDS.size())
             throw new WrongAnswerException("a stored record is absent or lacks fields");
-        if (!row.equals(sealed(row))) throw new WrongAnswerException("read a value that was never written");
+        row.fields().forEach((name, value) -> {
+            if (!value.startsWith(checksum(row.key(), name, value)))
+                throw new WrongAnswerException("read a value that was never written");
+        });
         return row;
+    }
+
+    private static ByteString checksum(String key, String name, ByteString value) {
+        CRC32C crc = new CRC32C();
+        crc.update(value.substring(Integer.BYTES).toByteArray());
+        return ByteString.copyFrom(
+                ByteBuffer.allocate(Integer.BYTES).putInt(0, Objects.hash(key, name, crc.getValue())));
     }
 
     private static Row sealed(Row row) {
         Map<String, ByteString> fields = new HashMap<>();
-        row.fields().forEach((name, value) -> {
-            ByteString rest = value.substring(Integer.BYTES);
-            ByteBuffer checksum = ByteBuffer.allocate(Integer.BYTES).putInt(0, Objects.hash(row.key(), name, rest));
-            fields.put(name, ByteString.copyFrom(checksum).concat(rest));
-        });
+        row.fields()
+                .forEach((name, value) ->
+                        fields.put(name, checksum(row.key(), name, value).concat(value.substring(Integer.BYTES))));
         return new Row(row.key(), fields);
     }
 }

@@ -58,6 +58,10 @@ final class Cover {
      */
     @Nullable
     Map<NodeId, BitSet> narrow(BitSet partitions, Set<NodeId> avoided, NodeId favourite) {
+        if (!partitions.isEmpty()
+                && isUsable(favourite, avoided)
+                && !laggards.includes(favourite)
+                && isWholeAt(favourite, partitions)) return Map.of(favourite, partitions);
         Map<Integer, List<NodeId>> choices = choices(partitions, avoided);
         if (choices == null) return null;
         Map<NodeId, BitSet> shares = new TreeMap<>();
@@ -100,9 +104,8 @@ final class Cover {
 
     private @Nullable Map<Integer, List<NodeId>> choices(BitSet partitions, Set<NodeId> avoided) {
         Ring ring = site.cluster().state().ring();
-        Set<NodeId> usable = ring.members().stream()
-                .filter(node -> !avoided.contains(node) && site.cluster().isReachable(node) && isWhole(node))
-                .collect(Collectors.toSet());
+        Set<NodeId> usable =
+                ring.members().stream().filter(node -> isUsable(node, avoided)).collect(Collectors.toSet());
         int nVal = nVal();
         Map<Integer, List<NodeId>> choices = new TreeMap<>();
         for (int partition : partitions.stream().toArray()) {
@@ -115,6 +118,10 @@ final class Cover {
             choices.put(partition, current.isEmpty() ? able : current);
         }
         return choices;
+    }
+
+    private boolean isUsable(NodeId node, Set<NodeId> avoided) {
+        return !avoided.contains(node) && site.cluster().isReachable(node) && isWhole(node);
     }
 
     private boolean isWhole(NodeId node) {
