@@ -79,7 +79,7 @@ public final class EmbeddedValue {
         CausalContext seen = Tokens.context(op.context());
         // Dots that the value lacks are from before a deletion, and will never arrive.
         if (seen != null) seen = seen.minus(seen.minus(value.kernel.context()));
-        Kind kind = Kind.valueOf(requireNonNull(props.dataType()).name());
+        Kind kind = requireNonNull(props.dataType()).kind();
         try {
             Update update = new Update(kind, requireNonNull(op.operation()), seen);
             Draft.apply(value.kernel, value.actor, update, id.timeMicros(), props.hllPrecision());

@@ -16,14 +16,7 @@ public final class Kinds {
     /** The data type of a bucket. One that declares none can hold only legacy counters. */
     static Kind of(BucketProps props) {
         DataType declared = props.dataType();
-        if (declared == null) return Kind.COUNTER;
-        return switch (declared) {
-            case COUNTER -> Kind.COUNTER;
-            case SET -> Kind.SET;
-            case GSET -> Kind.GSET;
-            case HLL -> Kind.HLL;
-            case MAP -> Kind.MAP;
-        };
+        return declared == null ? Kind.COUNTER : declared.kind();
     }
 
     static boolean isSet(Kind kind) {

@@ -4,13 +4,12 @@ import dev.rondel.ring.ClusterState;
 import dev.rondel.ring.NodeId;
 import dev.rondel.vnode.Reply;
 import dev.rondel.vnode.call.Calls;
+import dev.rondel.vnode.call.Gather;
 import dev.rondel.vnode.local.Site;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 
@@ -78,20 +77,10 @@ final class Parts {
 
     /** Gathers the answers of those nodes that give one by the deadline. */
     <R> void askEach(List<NodeId> nodes, Ask<R> ask, long deadline, Consumer<List<R>> answered) {
-        List<R> answers = new ArrayList<>();
-        Set<NodeId> pending = new HashSet<>(nodes);
-        for (NodeId node : nodes) {
-            Runnable ended = () -> {
-                pending.remove(node);
-                if (pending.isEmpty()) answered.accept(answers);
-            };
-            Consumer<R> keep = answer -> {
-                answers.add(answer);
-                ended.run();
-            };
-            ask(node, ask, deadline, Reply.of(keep, failure -> ended.run()));
-        }
-        if (nodes.isEmpty()) answered.accept(answers);
+        Gather.<NodeId, R>some(
+                nodes,
+                (node, reply) -> ask(node, ask, deadline, reply),
+                (answers, _) -> answered.accept(List.copyOf(answers.values())));
     }
 
     /** Tells a node of a decision, together with the others of this pass of the loop. If that is lost, it will ask. */

@@ -25,9 +25,6 @@ import java.util.function.Supplier;
 
 /** This node as a replica of keys and an acceptor of registers. docs/transactions.md gives the rules that it keeps. */
 final class Replica {
-    /** Past this much unsynced data the disk is not keeping up, and further transactions are shed. */
-    private static final long MAX_BACKLOG_BYTES = 128 << 20;
-
     /**
      * A prepare that has waited longer must be sent again, as its coordinator may have died meanwhile. Otherwise a dead
      * node's prepares would hold a key one after another, each until its deadline.
@@ -156,7 +153,7 @@ final class Replica {
     /** Empty if the prepare must wait, and will be tried again. */
     private Optional<Vote> vote(Ask.Prepare prepare, long lapsesAtMillis, Reply<Vote> reply) {
         admit(prepare.epoch());
-        if (store.backlogBytes() > MAX_BACKLOG_BYTES) throw new FailedException(Failure.of(Failure.Reason.OVERLOAD));
+        if (site.isDiskLagging()) throw new FailedException(Failure.of(Failure.Reason.OVERLOAD));
         Claimant claimant = prepare.claimant();
         Register register = prepare.promise() == null ? Register.EMPTY : registers.get(claimant.id());
         boolean isFutile = Registers.isDecided(register);

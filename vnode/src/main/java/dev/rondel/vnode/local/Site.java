@@ -22,6 +22,13 @@ import org.jspecify.annotations.Nullable;
 /** What every part of one node's data layer is handed. */
 public record Site(
         Loop loop, Cluster cluster, Store store, VnodeHost host, NodeSettings settings, Counts counts, Fence fence) {
+    private static final long MAX_BACKLOG_BYTES = 128 << 20;
+
+    /** Whether so much waits for the disk that further writes should be shed. */
+    public boolean isDiskLagging() {
+        return store.backlogBytes() > MAX_BACKLOG_BYTES;
+    }
+
     public NodeId self() {
         return cluster.self();
     }

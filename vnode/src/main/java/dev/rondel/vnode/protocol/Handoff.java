@@ -157,8 +157,7 @@ final class Handoff {
         Batch batch = new Batch();
         hints.remove(batch, hint);
         if (site.isKeeper(id) || hints.hasOthers(hint)) site.store().write(batch);
-        // A copy that has changed since it was sent keeps its hint, so that the last hint never goes before all of it
-        // has.
+        // A copy that has changed since it was sent keeps its hint, as the change has yet to be delivered.
         else if (parts.values().open(id).summary().hash() == sent.summary().hash())
             parts.values().remove(id, batch);
         site.counts().add(Counts.Event.HINTS_DELIVERED);

@@ -22,9 +22,6 @@ import java.util.function.Supplier;
 /** The pieces of one node that its protocols share. */
 record Parts(
         Site site, Values values, Hints hints, HashTrees trees, Sessions sessions, Loans loans, Calls<Vnode> calls) {
-    /** Past this much unsynced data the disk is not keeping up, and further writes are shed. */
-    private static final long MAX_BACKLOG_BYTES = 128 << 20;
-
     /** An {@link #attempt} on the value with this stored key. */
     <R> void serve(Bytes key, Function<ValueId, R> work, Reply<R> reply) {
         ValueId id = site.idOf(key);
@@ -63,8 +60,7 @@ record Parts(
     }
 
     void shedIfDiskLags() {
-        if (site.store().backlogBytes() > MAX_BACKLOG_BYTES)
-            throw new FailedException(Failure.of(Failure.Reason.OVERLOAD));
+        if (site.isDiskLagging()) throw new FailedException(Failure.of(Failure.Reason.OVERLOAD));
     }
 
     /** Refuses a delta made in that round, unless it is certainly none of those that a reaped tombstone covered. */

@@ -97,8 +97,7 @@ final class Vnode {
     private ValueId store(ValueId id, Request.Replicate request) {
         parts.shedIfDiskLags();
         parts.checkFence(id, request.round());
-        // A sender with an older ring may have left out a new keeper, after this node's transfer to it had passed the
-        // key.
+        // A sender with an older ring may have left out a new keeper, whose transfer is already past this key.
         boolean isRingStale = request.ringVersion() != site.ringVersion();
         boolean isStray = request.owedTo().isEmpty() && !site.isKeeper(id);
         Batch batch = new Batch();

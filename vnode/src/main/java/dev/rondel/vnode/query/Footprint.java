@@ -3,7 +3,6 @@ package dev.rondel.vnode.query;
 import dev.rondel.config.DataType;
 import dev.rondel.crdt.DotKernel;
 import dev.rondel.crdt.Entry;
-import dev.rondel.crdt.Kind;
 import dev.rondel.crdt.Summary;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.rows.RowSource;
@@ -40,7 +39,7 @@ record Footprint(boolean isLive, Set<Bytes> terms, boolean isDisputed) {
         DataType type = id.props().dataType();
         if (type == DataType.COUNTER || type == DataType.HLL) return NAME_ONLY;
         // The summary cannot tell: it counts an emptied set or map, and the notes in a shard.
-        if (type != null) return DotKernel.childrenIn(rows.get(), Kind.valueOf(type.name())) > 0 ? NAME_ONLY : NONE;
+        if (type != null) return DotKernel.childrenIn(rows.get(), type.kind()) > 0 ? NAME_ONLY : NONE;
         List<Sibling> siblings = siblings(rows.get());
         Footprint all = ofSiblings(id, kinds, siblings);
         if (siblings.size() < 2 || all.equals(ofLast(id, kinds, siblings))) return all;

@@ -33,7 +33,7 @@ public final class ShardKeys {
     }
 
     static Kind kindOf(BucketProps props) {
-        return Kind.valueOf(requireNonNull(props.dataType()).name());
+        return requireNonNull(props.dataType()).kind();
     }
 
     public static ValueId shard(Site site, ValueId parent, int shard) {
