@@ -135,6 +135,8 @@ final class CassandraContender implements Contender {
                 .withInt(DefaultDriverOption.NETTY_IO_SIZE, 1)
                 .withInt(DefaultDriverOption.NETTY_IO_SHUTDOWN_QUIET_PERIOD, 0)
                 .withInt(DefaultDriverOption.NETTY_ADMIN_SHUTDOWN_QUIET_PERIOD, 0)
+                // A frozen node would miss a heartbeat, and lose its connection.
+                .withDuration(DefaultDriverOption.HEARTBEAT_INTERVAL, Duration.ZERO)
                 .withDuration(DefaultDriverOption.METADATA_SCHEMA_WINDOW, Duration.ofMillis(50));
         for (var timeout : List.of(
                 DefaultDriverOption.REQUEST_TIMEOUT,

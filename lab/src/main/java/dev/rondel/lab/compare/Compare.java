@@ -134,8 +134,7 @@ public final class Compare implements Callable<Integer> {
         Map<Entrant, Sample> samples = new LinkedHashMap<>();
         for (int turn = 0; turn < TURNS; turn++) {
             for (Entrant entrant : entrants) {
-                entrant.thaw();
-                entrant.run(job, full, stretch(SETTLING));
+                entrant.thaw(job, full, stretch(SETTLING));
                 samples.merge(entrant, entrant.sample(job, full, stretch(1.0 / TURNS)), Sample::plus);
                 entrant.freeze();
             }
@@ -147,8 +146,7 @@ public final class Compare implements Callable<Integer> {
     private Result finish(Entrant entrant, Job job, Session session, Sample turns, @Nullable Result peer)
             throws IOException {
         Figures top = entrant.report(job, turns);
-        entrant.thaw();
-        entrant.run(job, Pace.closed(1), stretch(SETTLING));
+        entrant.thaw(job, Pace.closed(1), stretch(SETTLING));
         Figures alone = entrant.measure(job, Pace.closed(1), stretch(1.0 / 6));
         Figures steady = entrant.measure(job, Pace.open(rate, OPEN_LOOP_IN_FLIGHT), stretch(0.5));
         Figures atPeerRate = peer == null || peer.top().perSecond() == 0

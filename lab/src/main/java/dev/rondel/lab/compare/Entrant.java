@@ -50,11 +50,6 @@ final class Entrant implements AutoCloseable {
         return workloads.containsKey(job);
     }
 
-    /** Load that is not measured. */
-    void run(Job job, Pace pace, Limit limit) {
-        rig.run(job.toString(), workload(job)::next, pace, limit);
-    }
-
     Sample sample(Job job, Pace pace, Limit limit) {
         return rig.sample(contender.servers(), job.toString(), workload(job)::next, pace, limit);
     }
@@ -76,8 +71,10 @@ final class Entrant implements AutoCloseable {
         Child.signal("STOP", contender.servers());
     }
 
-    void thaw() throws IOException {
+    /** Lets the store run again, and loads it, unmeasured, until it is over the pause. */
+    void thaw(Job job, Pace pace, Limit stretch) throws IOException {
         Child.signal("CONT", contender.servers());
+        rig.settle(job.toString(), workload(job)::next, pace, stretch);
     }
 
     private Workload workload(Job job) {
@@ -88,7 +85,7 @@ final class Entrant implements AutoCloseable {
     public void close() throws IOException {
         try (rig;
                 contender) {
-            thaw();
+            Child.signal("CONT", contender.servers());
         }
     }
 }

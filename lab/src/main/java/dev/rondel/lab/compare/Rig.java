@@ -28,6 +28,7 @@ final class Rig implements AutoCloseable {
     /** Above this share of its CPU in JIT compilers, a store is not yet warm. */
     static final double WARM_SHARE = 0.05;
 
+    private static final int SETTLING_TRIES = 10;
     private static final Duration CHECK_PATIENCE = Duration.ofSeconds(15);
 
     /** Starts one operation. */
@@ -81,6 +82,14 @@ final class Rig implements AutoCloseable {
         Measurement run = driver.run(label, operation, pace, limit);
         run.errors().forEach((kind, count) -> errors.merge(label + ": " + kind, count, Long::sum));
         return run;
+    }
+
+    /** Repeats a stretch of load until one has no error. Those before the last try are not held against the store. */
+    void settle(String label, Operation operation, Pace pace, Limit stretch) {
+        for (int tries = 1; tries < SETTLING_TRIES; tries++) {
+            if (driver.run(label, operation, pace, stretch).failed() == 0) return;
+        }
+        run(label, operation, pace, stretch);
     }
 
     Figures measure(List<ProcessHandle> servers, String label, Operation operation, Pace pace, Limit limit) {
