@@ -61,7 +61,7 @@ final class Cover {
         if (!partitions.isEmpty()
                 && isUsable(favourite, avoided)
                 && !laggards.includes(favourite)
-                && isWholeAt(favourite, partitions)) return Map.of(favourite, partitions);
+                && isWholeAt(favourite, partitions)) return new TreeMap<>(Map.of(favourite, partitions));
         Map<Integer, List<NodeId>> choices = choices(partitions, avoided);
         if (choices == null) return null;
         Map<NodeId, BitSet> shares = new TreeMap<>();
