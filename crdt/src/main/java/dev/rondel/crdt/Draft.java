@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The meaning of each operation: carries one out on a working copy, and records it as a delta for the others. */
@@ -84,16 +83,16 @@ public final class Draft {
 
     private void increment(Bytes path, long amount) {
         Row row = value.row(path);
-        Predicate<Entry> isOurs = entry -> entry.dot().actor().equals(dot.actor());
+
         BigInteger before = Leaves.counter(row.entries());
         BigInteger after = before.add(BigInteger.valueOf(amount));
         if (after.bitLength() >= Long.SIZE && after.abs().compareTo(before.abs()) > 0) {
             throw new RefusedException(
                     "adding %d to a counter at %s would take it past 64 bits".formatted(amount, before));
         }
-        BigInteger ourTotal =
-                Leaves.counter(row.entries().stream().filter(isOurs).toList());
-        write(path, row.dots(isOurs), Leaves.number(ourTotal.add(BigInteger.valueOf(amount))));
+        BigInteger ourTotal = Leaves.totalOf(dot.actor(), row.entries());
+        CausalContext ours = row.dots(entry -> entry.dot().actor().equals(dot.actor()));
+        write(path, ours, Leaves.number(ourTotal.add(BigInteger.valueOf(amount))));
     }
 
     private void assign(Bytes path, Bytes assigned) {

@@ -35,6 +35,15 @@ final class Leaves {
         return sum;
     }
 
+    /** The actor's part of a {@link #counter}. */
+    static BigInteger totalOf(Actor actor, List<Entry> entries) {
+        for (int i = entries.size() - 1; i >= 0; i--) {
+            if (entries.get(i).dot().actor().equals(actor))
+                return number(entries.get(i).payload());
+        }
+        return BigInteger.ZERO;
+    }
+
     static BigInteger number(Bytes payload) {
         if (payload.isEmpty()) throw new MalformedException("a number has no digits");
         return new BigInteger(payload.toArray());

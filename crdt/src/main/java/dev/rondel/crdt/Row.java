@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 record Row(List<Entry> entries, Tally below) {
     static final Row ABSENT = new Row(List.of(), Tally.ZERO);
 
-    private static final int ENCODING_SLACK = 48;
+    private static final int USUAL_FRAMING_BYTES = 24;
 
     boolean exists() {
         return !entries.isEmpty() || below.children() > 0;
@@ -40,12 +40,13 @@ record Row(List<Entry> entries, Tally below) {
     }
 
     Bytes encode() {
-        int size = ENCODING_SLACK;
-        for (Entry entry : entries) size += entry.payload().length() + ENCODING_SLACK;
-        Encoder out = new Encoder(size).list(entries, (entry, o) -> {
-            entry.dot().encode(o);
-            o.bytes(entry.payload());
-        });
+        int size = USUAL_FRAMING_BYTES;
+        for (Entry entry : entries) size += entry.payload().length() + USUAL_FRAMING_BYTES;
+        Encoder out = new Encoder(size).varint(entries.size());
+        for (Entry entry : entries) {
+            entry.dot().encode(out);
+            out.bytes(entry.payload());
+        }
         below.encode(out);
         return out.toBytes();
     }
@@ -53,6 +54,9 @@ record Row(List<Entry> entries, Tally below) {
     static Row decode(@Nullable Bytes encoded) {
         if (encoded == null) return ABSENT;
         Decoder in = new Decoder(encoded);
-        return new Row(in.list(i -> new Entry(Dot.decode(i), i.bytes())), Tally.decode(in));
+        int count = in.count();
+        List<Entry> entries = new ArrayList<>(count);
+        while (entries.size() < count) entries.add(new Entry(Dot.decode(in), in.bytes()));
+        return new Row(entries, Tally.decode(in));
     }
 }

@@ -23,6 +23,8 @@ public record Tally(long children, long bytes, long digest) {
 
     /** What the entries of one row add to the totals of the paths above it, apart from the count of children. */
     static Tally of(Bytes path, List<Entry> entries) {
+        if (entries.isEmpty()) return ZERO;
+        long pathHash = path.hash64();
         long bytes = 0;
         long digest = 0;
         for (Entry entry : entries) {
@@ -30,7 +32,7 @@ public record Tally(long children, long bytes, long digest) {
             long dotHash = HASHER.hashLongLongLongToLong(
                     actor.process(), actor.epoch(), entry.dot().counter());
             bytes += path.length() + entry.payload().length() + BYTES_PER_DOT;
-            digest += HASHER.hashLongLongToLong(path.hash64(), dotHash);
+            digest += HASHER.hashLongLongToLong(pathHash, dotHash);
         }
         return new Tally(0, bytes, digest);
     }

@@ -33,7 +33,7 @@ class OverlayTest {
     void packedRowsOutOfOrderAreRefused() {
         for (String second : List.of("a", "b")) {
             Bytes rows = new Encoder().text("b").text("").text(second).text("").toBytes();
-            assertThatThrownBy(() -> new PackedRows(rows)).hasMessageContaining("out of order");
+            assertThatThrownBy(() -> PackedRows.checked(rows)).hasMessageContaining("out of order");
         }
     }
 

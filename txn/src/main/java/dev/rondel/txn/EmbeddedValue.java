@@ -94,7 +94,7 @@ public final class EmbeddedValue {
         in.format("a version of a data type", FORMAT);
         Actor actor = Actor.decode(in);
         Summary summary = Summary.decode(in);
-        Overlay rows = new Overlay(new PackedRows(in.rest()));
+        Overlay rows = new Overlay(PackedRows.checked(in.rest()));
         return new EmbeddedValue(actor, new DotKernel(summary, rows, History.NONE));
     }
 

@@ -39,6 +39,7 @@ public final class Decoder {
     }
 
     public long varint() {
+        if (at < end && array[at] >= 0) return array[at++];
         long value = 0;
         for (int shift = 0; shift < Long.SIZE; shift += 7) {
             int next = u8();
@@ -64,8 +65,7 @@ public final class Decoder {
 
     public long fixed64() {
         require(Long.BYTES);
-        long value = 0;
-        for (int i = 0; i < Long.BYTES; i++) value = value << 8 | (array[at + i] & 0xff);
+        long value = (long) Encoder.LONGS.get(array, at);
         at += Long.BYTES;
         return value;
     }

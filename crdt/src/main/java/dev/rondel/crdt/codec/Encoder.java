@@ -1,5 +1,8 @@
 package dev.rondel.crdt.codec;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.function.BiConsumer;
@@ -7,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the binary forms that {@link Decoder} reads. */
 public final class Encoder {
+    static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+
     private static final int SLACK = 64;
 
     private byte[] buffer;
@@ -45,7 +50,8 @@ public final class Encoder {
     /** Eight bytes, big-endian, so that non-negative numbers sort as their bytes do. */
     public Encoder fixed64(long value) {
         reserve(Long.BYTES);
-        for (int shift = 56; shift >= 0; shift -= 8) buffer[size++] = (byte) (value >>> shift);
+        LONGS.set(buffer, size, value);
+        size += Long.BYTES;
         return this;
     }
 
@@ -71,6 +77,7 @@ public final class Encoder {
 
     public <T> Encoder list(Collection<T> items, BiConsumer<? super T, Encoder> writeItem) {
         varint(items.size());
+        if (items.isEmpty()) return this;
         for (T item : items) writeItem.accept(item, this);
         return this;
     }
@@ -85,7 +92,10 @@ public final class Encoder {
     }
 
     private void reserve(int more) {
-        if (buffer.length - size >= more) return;
+        if (buffer.length - size < more) grow(more);
+    }
+
+    private void grow(int more) {
         // Growing by half, not double, spares memory when a few bytes follow a very large value.
         int needed = Math.addExact(size, more) + SLACK;
         buffer = Arrays.copyOf(buffer, Math.max(needed, buffer.length + buffer.length / 2));

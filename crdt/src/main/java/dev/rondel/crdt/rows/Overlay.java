@@ -115,14 +115,16 @@ public final class Overlay implements RowSource, RowSink {
     }
 
     private void packBase(Bytes from, Bytes to, Encoder out) {
-        if (base != null) for (Range range : uncleared(from, to)) base.pack(range.from, range.to, out);
+        if (base == null) return;
+        if (cleared.isEmpty()) base.pack(from, to, out);
+        else for (Range range : uncleared(from, to)) base.pack(range.from, range.to, out);
     }
 
     private record Range(Bytes from, Bytes to) {}
 
     /** The parts of the base that were not cleared; a cleared part may be too large to step through. */
     private List<Range> uncleared(Bytes from, Bytes to) {
-        if (cleared.isEmpty()) return List.of(new Range(from, to));
+
         List<Range> ranges = new ArrayList<>();
         Bytes start = from;
         Bytes firstGap = Objects.requireNonNullElse(cleared.floorKey(from), from);
@@ -131,7 +133,7 @@ public final class Overlay implements RowSource, RowSink {
             start = Bytes.max(start, gap.getValue());
         }
         if (start.compareTo(to) < 0) ranges.add(new Range(start, to));
-        return List.copyOf(ranges);
+        return ranges;
     }
 
     private final class Scan implements Cursor {

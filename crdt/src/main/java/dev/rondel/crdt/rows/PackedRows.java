@@ -20,7 +20,17 @@ public final class PackedRows implements RowSource {
 
     private final int count;
 
-    /** Throws {@link MalformedException} unless the rows are whole and in order. */
+    /** For rows from another node. Throws {@link MalformedException} unless they are whole and in order. */
+    public static PackedRows checked(Bytes packed) {
+        PackedRows rows = new PackedRows(packed);
+        for (int i = 1; i < rows.count; i++) {
+            if (packed.compare(rows.keyStart(i), rows.keyEnd(i), packed, rows.keyStart(i - 1), rows.keyEnd(i - 1)) <= 0)
+                throw new MalformedException("a value's rows are out of order");
+        }
+        return rows;
+    }
+
+    /** For rows that this node packed, and so knows to be in order. */
     public PackedRows(Bytes packed) {
         this.packed = packed;
         int[] found = new int[FIRST_ROWS * MARKS_PER_ROW + 1];
@@ -30,8 +40,7 @@ public final class PackedRows implements RowSource {
                 found = Arrays.copyOf(found, Math.max(2 * at, USUAL_MOST_ROWS * MARKS_PER_ROW) + 1);
             found[at + 1] = in.skipBytes();
             found[at + 2] = in.position();
-            if (at > 0 && packed.compare(found[at + 1], found[at + 2], packed, found[at - 2], found[at - 1]) <= 0)
-                throw new MalformedException("a value's rows are out of order");
+
             in.skipBytes();
             found[at + MARKS_PER_ROW] = in.position();
         }

@@ -38,7 +38,7 @@ public record Copy(Summary summary, @Nullable Bytes rows) {
 
     /** A working copy in memory. The rows must be present. */
     public DotKernel open() {
-        return new DotKernel(summary, new Overlay(new PackedRows(requireNonNull(rows))), History.NONE);
+        return new DotKernel(summary, new Overlay(PackedRows.checked(requireNonNull(rows))), History.NONE);
     }
 
     public void encode(Encoder out) {
