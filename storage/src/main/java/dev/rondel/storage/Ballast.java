@@ -20,7 +20,7 @@ final class Ballast {
     }
 
     static void dropIfNeeded(Layout layout, Disk disk) throws IOException {
-        for (Path file : List.of(layout.spare(), path(layout))) {
+        for (Path file : List.of(layout.worn(), layout.spare(), path(layout))) {
             if (disk.freeBytes(layout.root()) < START_BYTES) Files.deleteIfExists(file);
         }
     }

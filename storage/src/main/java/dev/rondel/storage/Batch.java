@@ -34,7 +34,11 @@ public final class Batch implements RowSink {
 
     public record DeleteRow(Bytes key) implements Change {}
 
-    public record DeleteRows(Bytes from, Bytes to) implements Change {}
+    public record DeleteRows(Bytes from, Bytes to) implements Change {
+        boolean covers(Bytes key) {
+            return from.compareTo(key) <= 0 && key.compareTo(to) < 0;
+        }
+    }
 
     private final List<Change> changes = new ArrayList<>();
 

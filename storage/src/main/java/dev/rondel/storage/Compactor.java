@@ -76,6 +76,7 @@ final class Compactor {
     void compactAll() throws IOException {
         log.sync(loop.call(log::beginSegment));
         for (Segment segment : sealedSegments()) compact(segment);
+        log.space.dropWorn();
         drainedRows().compact();
     }
 
@@ -173,7 +174,7 @@ final class Compactor {
         current.flushThrough(summary.rowsEnd());
         // A damaged stretch counts as holding rows, but none that it held can lie beyond their position.
         log.segments.raiseRowsFloor(Math.min(summary.rowsEnd(), current.position()));
-        log.segments.retire(segment);
+        log.segments.retire(segment, log.space);
         markerBytes.remove(segment.id);
     }
 

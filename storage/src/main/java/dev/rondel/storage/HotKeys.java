@@ -29,7 +29,7 @@ final class HotKeys {
     private final byte[] tags = new byte[SLOTS];
 
     private final Consumer<Hint> writeBack;
-    private int additions;
+    private int displacements;
 
     HotKeys(Consumer<Hint> writeBack) {
         this.writeBack = writeBack;
@@ -45,7 +45,7 @@ final class HotKeys {
     void add(int space, Bytes key, Location location) {
         if (key.length() > SLOT_BYTES - KEY) return;
         long hash = key.hash64();
-        int slot = firstSlot(hash) + Math.floorMod(additions++, SLOTS_FOR_A_KEY);
+        int slot = slotToFill(hash);
         int at = slot * SLOT_BYTES;
         if (tags[slot] != 0 && slots.get(at + HAS_MOVED) != 0)
             writeBack.accept(new Hint(slots.getShort(at + SPACE), keyIn(slot).compact(), locationIn(slot)));
@@ -65,6 +65,12 @@ final class HotKeys {
         if (location == null) tags[slot] = 0;
         else location.write(slots.put(slot * SLOT_BYTES + HAS_MOVED, (byte) 1), slot * SLOT_BYTES + LOCATION);
         return replaced;
+    }
+
+    private int slotToFill(long hash) {
+        for (int slot = firstSlot(hash); slot < firstSlot(hash) + SLOTS_FOR_A_KEY; slot++)
+            if (tags[slot] == 0) return slot;
+        return firstSlot(hash) + Math.floorMod(displacements++, SLOTS_FOR_A_KEY);
     }
 
     private int find(int space, Bytes key) {

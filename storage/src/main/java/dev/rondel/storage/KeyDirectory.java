@@ -29,9 +29,6 @@ final class KeyDirectory implements AutoCloseable {
     /** It holds only keys that their tables hold too, and overrides their locations there. */
     private final HotKeys hot = new HotKeys(this::writeBack);
 
-    /** The latest key found absent. An insert asks for the key's object and its hash in turn. */
-    private @Nullable Hint lastAbsent;
-
     /** While this is set the tables are being walked, and so must take no write-back. */
     private boolean isListing;
 
@@ -42,27 +39,19 @@ final class KeyDirectory implements AutoCloseable {
 
     @Nullable
     Location get(int space, Bytes key) {
-        if (wasAbsent(space, key)) return null;
+
         Location location = hot.get(space, key);
         if (location != null) return location;
         KeyTable table = tables[index(space, key)];
-        byte[] copy = key.toArray();
-        location = decode(table == null ? null : table.get(copy));
-        if (location == null) lastAbsent = new Hint(space, Bytes.wrap(copy), null);
-        else if (!isListing) hot.add(space, key, location);
+        location = decode(table == null ? null : table.get(key));
+        if (location != null && !isListing) hot.add(space, key, location);
         return location;
     }
 
-    private boolean wasAbsent(int space, Bytes key) {
-        return lastAbsent != null
-                && lastAbsent.space() == space
-                && lastAbsent.key().equals(key);
-    }
-
     void put(int space, Bytes key, Location location) {
-        lastAbsent = null;
+
         Location replaced = hot.replace(space, key, location);
-        release(replaced != null ? replaced : decode(table(space, key).put(key.toArray(), location.encode())));
+        release(replaced != null ? replaced : decode(table(space, key).put(key, location.encode())));
         segments.get(location.segment()).liveBytes.addAndGet(location.bytes());
     }
 
@@ -70,13 +59,13 @@ final class KeyDirectory implements AutoCloseable {
         KeyTable table = tables[index(space, key)];
         if (table == null) return;
         Location latest = hot.replace(space, key, null);
-        Location listed = decode(table.remove(key.toArray()));
+        Location listed = decode(table.remove(key));
         release(latest != null ? latest : listed);
     }
 
     private void writeBack(Hint moved) {
         table(moved.space(), moved.key())
-                .put(moved.key().toArray(), requireNonNull(moved.location()).encode());
+                .put(moved.key(), requireNonNull(moved.location()).encode());
     }
 
     private KeyTable table(int space, Bytes key) {
@@ -116,8 +105,7 @@ final class KeyDirectory implements AutoCloseable {
             for (int index = 2 * space; index < 2 * space + 2; index++) {
                 KeyTable table = tables[index];
                 if (table == null) continue;
-                table.forEach((name, listed) -> {
-                    Bytes key = Bytes.wrap(name);
+                table.forEach((key, listed) -> {
                     Location latest = hot.get(space, key);
                     visitor.accept(key, latest != null ? latest : Location.of(listed));
                 });

@@ -34,6 +34,10 @@ record Layout(Path root) {
         return log().resolve("spare");
     }
 
+    Path worn() {
+        return log().resolve("worn");
+    }
+
     Path segment(int id) {
         return log().resolve(String.format(Locale.ROOT, "%010d.log", id));
     }

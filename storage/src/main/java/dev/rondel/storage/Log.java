@@ -4,10 +4,7 @@ import dev.rondel.crdt.codec.Bytes;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -35,7 +32,7 @@ final class Log {
     private final int segmentBytes;
     private final Executor loop;
     private final Deque<RecordWriter.Pending> backlog = new ArrayDeque<>();
-    private final Map<Long, Bytes> backlogValues = new LinkedHashMap<>();
+    private final Unwritten unwritten = new Unwritten();
     private final Deque<Waiter> waiters = new ArrayDeque<>();
     private final Deque<Waiter> syncWaiters = new ArrayDeque<>();
     private final AtomicBoolean settleDue = new AtomicBoolean();
@@ -117,7 +114,7 @@ final class Log {
             int bytes = (int) LogFormat.Entry.of(change).bytes();
             if (change instanceof Batch.Put put) {
                 directory.put(put.space(), put.key(), new Location(address, bytes, put.hash(), put.ownsRows()));
-                backlogValues.put(address, put.value());
+                unwritten.add(address, put.value());
             } else if (change instanceof Batch.Remove remove) {
                 directory.remove(remove.space(), remove.key());
             }
@@ -129,7 +126,7 @@ final class Log {
     Bytes get(int space, Bytes key) {
         Location location = directory.get(space, key);
         if (location == null) return null;
-        Bytes value = backlogValues.get(location.address());
+        Bytes value = unwritten.at(location.address());
         if (value == null) value = segments.read(key, location, LogFormat.segment(end));
         if (value == null) throw new DamagedException(discard(space, key, location));
         return value;
@@ -229,8 +226,7 @@ final class Log {
         while (!backlog.isEmpty() && backlog.getFirst().end() <= durable) {
             backlogBytes -= backlog.removeFirst().bytes();
         }
-        Iterator<Long> addresses = backlogValues.keySet().iterator();
-        while (addresses.hasNext() && addresses.next() < durable) addresses.remove();
+        unwritten.forgetBefore(durable);
         answer(waiters, durable, failed);
         answer(syncWaiters, writer.synced(), failed);
     }

@@ -40,7 +40,7 @@ final class RowBuffer implements RowSource, AutoCloseable {
 
     /** Takes the changes to rows in the record of this size that ends at the address, all or none. */
     void apply(List<Batch.Change> record, int recordBytes, long recordEnd) throws IOException {
-        if (recordBytes >= RowChanges.MAX_BYTES || deletesRanges(record)) {
+        if (recordBytes >= RowChanges.MAX_BYTES || rangesIn(record) > RowChanges.MAX_RANGES) {
             drain();
             rows.apply(record, recordEnd);
             return;
@@ -55,9 +55,10 @@ final class RowBuffer implements RowSource, AutoCloseable {
         latest.add(record, recordEnd);
     }
 
-    private static boolean deletesRanges(List<Batch.Change> record) {
-        for (Batch.Change change : record) if (change instanceof Batch.DeleteRows) return true;
-        return false;
+    private static int rangesIn(List<Batch.Change> record) {
+        int ranges = 0;
+        for (Batch.Change change : record) if (change instanceof Batch.DeleteRows) ranges++;
+        return ranges;
     }
 
     /** Hands all changes to RocksDB. If it refuses them, they stay here. */

@@ -8,12 +8,15 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The last change of each row in a run of records, none of which deletes a range. */
+/** The last change of each row in a run of records, and the ranges that they deleted before those changes. */
 final class RowChanges {
     /** Few enough that a scan, which must wait until RocksDB has them, waits about a millisecond. */
     private static final int MAX_ROWS = 768;
 
     static final int MAX_BYTES = 256 << 10;
+
+    /** Each range costs a pass over the changes, and every read of a row a look at it. */
+    static final int MAX_RANGES = 4;
 
     /**
      * One row's change.
@@ -23,7 +26,8 @@ final class RowChanges {
      */
     record Change(Bytes key, @Nullable Bytes value, boolean isOnlyHere) {}
 
-    private final Map<Bytes, Change> changes = new HashMap<>();
+    private final Map<Bytes, Change> changes = HashMap.newHashMap(MAX_ROWS);
+    private final List<Batch.DeleteRows> ranges = new ArrayList<>();
     private long bytes;
     private long end;
 
@@ -31,6 +35,7 @@ final class RowChanges {
         for (Batch.Change change : record) {
             if (change instanceof Batch.PutRow row) put(row);
             else if (change instanceof Batch.DeleteRow row) delete(row.key());
+            else if (change instanceof Batch.DeleteRows range) delete(range);
         }
         end = recordEnd;
     }
@@ -50,9 +55,19 @@ final class RowChanges {
         bytes += key.length();
     }
 
+    private void delete(Batch.DeleteRows range) {
+        if (range.from().compareTo(range.to()) >= 0) return;
+        changes.keySet().removeIf(range::covers);
+        ranges.add(new Batch.DeleteRows(range.from().compact(), range.to().compact()));
+        bytes += range.from().length() + range.to().length();
+    }
+
     @Nullable
     Change get(Bytes key) {
-        return changes.get(key);
+        Change change = changes.get(key);
+        if (change != null) return change;
+        for (Batch.DeleteRows range : ranges) if (range.covers(key)) return new Change(key, null, false);
+        return null;
     }
 
     /** The address after the last record. */
@@ -66,11 +81,12 @@ final class RowChanges {
     }
 
     boolean isFull() {
-        return changes.size() >= MAX_ROWS || bytes >= MAX_BYTES;
+        return changes.size() >= MAX_ROWS || bytes >= MAX_BYTES || ranges.size() >= MAX_RANGES;
     }
 
-    /** In the order of their keys. */
+    /** The ranges, and then the rows in the order of their keys. */
     void writeTo(RowSink sink) {
+        for (Batch.DeleteRows range : ranges) sink.deleteRows(range.from(), range.to());
         List<Change> sorted = new ArrayList<>(changes.values());
         sorted.sort((one, other) -> one.key.compareTo(other.key));
         for (Change change : sorted) {

@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.AbstractEventListener;
 import org.rocksdb.CompactRangeOptions;
@@ -48,7 +49,9 @@ final class Rows implements RowSource, RowCursor.Owner, AutoCloseable {
     private final ReadOptions latest = new ReadOptions();
     private final WriteBatch batch = new WriteBatch();
     private final EmptyRanges emptyRanges = new EmptyRanges();
-    private final Set<RowCursor> cursors = new HashSet<>();
+    /** The thread that applies changes closes cursors too. */
+    private final Set<RowCursor> cursors = ConcurrentHashMap.newKeySet();
+
     private final Set<View> views = new HashSet<>();
     private final RocksDB db;
     private volatile long position;

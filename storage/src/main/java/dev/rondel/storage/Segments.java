@@ -95,12 +95,15 @@ final class Segments implements Closeable {
         saveManifestWithout(0);
     }
 
-    /** Deletes a segment that nothing points to any more. */
-    synchronized void retire(Segment segment) throws IOException {
+    /** Gives up a segment that nothing points to any more. */
+    synchronized void retire(Segment segment, SpaceKeeper space) throws IOException {
         saveManifestWithout(segment.id);
         byId.remove(segment.id);
         segment.close();
-        if (segment.damaged && Files.exists(segment.path)) layout.setAside(segment.path);
+        if (Files.exists(segment.path)) {
+            if (segment.damaged) layout.setAside(segment.path);
+            else space.offer(segment.path);
+        }
         deleteFiles(segment.id);
     }
 

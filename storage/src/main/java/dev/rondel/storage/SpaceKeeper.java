@@ -1,7 +1,7 @@
 package dev.rondel.storage;
 
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
@@ -21,7 +21,10 @@ final class SpaceKeeper {
     /** Linux caches the file in pieces of the size written, and each fsync walks the whole of its piece. */
     private static final int ZEROES_BYTES = 64 << 10;
     /** Synced in steps, so that an fsync of the log never queues behind a whole segment. */
-    private static final int SYNC_STEP_BYTES = 2 << 20;
+    private static final int SYNC_STEP_BYTES = 512 << 10;
+
+    /** A worn segment that no spare is made of by then goes, and the deleted data in it too. */
+    private static final long WORN_NANOS = TimeUnit.SECONDS.toNanos(30);
 
     private static final long ROWS_RESERVE_BYTES = 128 << 20;
     private static final long CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
@@ -32,6 +35,7 @@ final class SpaceKeeper {
     private final ByteBuffer zeroes = ByteBuffer.allocateDirect(ZEROES_BYTES);
     private final Worker worker = new Worker("rondel-log-space", this::run);
     private volatile boolean low;
+    private volatile long wornAtNanos = System.nanoTime() - WORN_NANOS;
 
     SpaceKeeper(Layout layout, Disk disk, int segmentBytes) {
         this.layout = layout;
@@ -60,6 +64,22 @@ final class SpaceKeeper {
         worker.wake();
     }
 
+    /**
+     * Takes a compacted segment's file to make the next spare of, if it can use one. Freeing blocks and finding new ones
+     * holds up the log's fsyncs several times as long as writing over old ones. A file with a second name is someone's copy.
+     */
+    void offer(Path file) throws IOException {
+        if (low
+                || Files.exists(layout.worn())
+                || !Files.getAttribute(file, "unix:nlink").equals(1)) return;
+        wornAtNanos = System.nanoTime();
+        Files.move(file, layout.worn());
+    }
+
+    void dropWorn() throws IOException {
+        Files.deleteIfExists(layout.worn());
+    }
+
     private void run() {
         while (!worker.isStopping()) {
             check();
@@ -72,9 +92,13 @@ final class SpaceKeeper {
         low = disk.freeBytes(layout.root()) < reserveBytes();
         if (low && !wasLow) LOG.error("The disk of {} is full; writes are refused until space is freed", layout.root());
         if (wasLow && !low) LOG.info("The disk of {} has space again", layout.root());
-        if (low) return;
         try {
-            if (Files.notExists(layout.spare())) zero(layout.spare(), segmentBytes);
+            if (low || System.nanoTime() - wornAtNanos >= WORN_NANOS) dropWorn();
+            if (low) return;
+            if (Files.notExists(layout.spare())) {
+                if (Files.exists(layout.worn())) Files.move(layout.worn(), draft(), REPLACE_EXISTING);
+                zero(layout.spare(), segmentBytes);
+            }
             if (Files.notExists(Ballast.path(layout))) zero(Ballast.path(layout), Ballast.bytes(segmentBytes));
         } catch (IOException e) {
             // The log can do without a spare, and reports the fault itself if it lasts.
@@ -82,9 +106,14 @@ final class SpaceKeeper {
         }
     }
 
+    private Path draft() {
+        return layout.log().resolve("spare.tmp");
+    }
+
     private void zero(Path target, int bytes) throws IOException {
-        Path draft = layout.log().resolve("spare.tmp");
-        try (FileChannel file = FileChannel.open(draft, CREATE, WRITE, TRUNCATE_EXISTING)) {
+        Path draft = draft();
+        try (FileChannel file = FileChannel.open(draft, CREATE, WRITE)) {
+            file.truncate(bytes);
             for (int at = 0; at < bytes; at += ZEROES_BYTES) {
                 if (worker.isStopping()) return;
                 disk.write(file, zeroes.clear().limit(Math.min(ZEROES_BYTES, bytes - at)), at);

@@ -2,6 +2,7 @@ package dev.rondel.storage;
 
 import static dev.rondel.storage.Fixture.bytes;
 import static dev.rondel.storage.Fixture.rows;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,7 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
@@ -101,7 +102,7 @@ class LogStoreTest extends StoreContract {
     @Test
     void rowsReadRightWhileRocksDbIsStillTakingThem() throws IOException {
         useSegmentsOf(1 << 20);
-        Map<Bytes, Bytes> expected = new TreeMap<>();
+        NavigableMap<Bytes, Bytes> expected = new TreeMap<>();
         Random random = new Random(1);
         for (int i = 0; i < 30_000; i++) {
             Bytes key = bytes("r" + random.nextInt(3000));
@@ -110,6 +111,10 @@ class LogStoreTest extends StoreContract {
             if (expected.putIfAbsent(key, value) == null) node.write(batch -> batch.putNewRow(key, value));
             else node.write(batch -> batch.deleteRow(key));
             if (!value.equals(expected.get(key))) expected.remove(key);
+            if (random.nextInt(300) > 0) continue;
+            Bytes prefix = bytes("r" + random.nextInt(30));
+            node.write(batch -> batch.deleteRows(prefix, prefix.prefixEnd()));
+            expected.subMap(prefix, prefix.prefixEnd()).clear();
         }
         List<String> all = expected.entrySet().stream().map(Object::toString).toList();
         assertThat(rows(node.store)).isEqualTo(all);
@@ -248,6 +253,36 @@ class LogStoreTest extends StoreContract {
         assertThat(node.store.statistics().liveBytes()).isEqualTo(live);
         assertThat(rows(node.store)).containsExactly("row=passing9999");
         assertThat(node.store.damageCount()).isZero();
+    }
+
+    @Test
+    void aCompactedSegmentBecomesASpareOfZeroesUnlessItHasASecondName() throws IOException {
+        Layout layout = new Layout(Files.createTempDirectory(directory, "space"));
+        Files.createDirectory(layout.log());
+        SpaceKeeper space = new SpaceKeeper(layout, new Disk(), 4096);
+        Path linked = Files.writeString(layout.segment(1), "copied");
+        Files.createLink(directory.resolve("copy"), linked);
+        Path oversized = Files.writeString(layout.segment(2), "x".repeat(5000));
+        Object reused = Files.getAttribute(oversized, "fileKey");
+
+        space.offer(linked);
+        space.offer(oversized);
+        space.check();
+
+        assertThat(linked).hasContent("copied");
+        assertThat(layout.spare()).hasBinaryContent(new byte[4096]);
+        assertThat(Files.getAttribute(layout.spare(), "fileKey")).isEqualTo(reused);
+    }
+
+    @Test
+    void anOrderedCompactionLeavesNoDeletedValueInAnyFile() throws IOException {
+        node.put("doomed", "a secret");
+        node.write(batch -> batch.remove(0, bytes("doomed")));
+        node.compact();
+        node.store.close();
+
+        for (Path file : Disk.list(node.layout.log()))
+            assertThat(Files.readString(file, ISO_8859_1)).doesNotContain("a secret");
     }
 
     /** basho/bitcask#82. */

@@ -35,7 +35,7 @@ import java.util.zip.ZipOutputStream;
  */
 public final class GoldenWriter {
     /** Files that hold no data, and that a start makes again. */
-    private static final Pattern SCRATCH = Pattern.compile("spare|ballast|lock|LOCK|LOG.*");
+    private static final Pattern SCRATCH = Pattern.compile("spare|worn|ballast|lock|LOCK|LOG.*");
 
     private GoldenWriter() {}
 
