@@ -12,8 +12,16 @@ public final class BucketProps {
 
     private final PropOverrides overrides;
 
+    // Each request asks for these many times.
+    private final int nVal;
+    private final @Nullable DataType dataType;
+    private final Placement placement;
+
     private BucketProps(PropOverrides overrides) {
         this.overrides = overrides;
+        nVal = (Integer) value(Prop.N_VAL);
+        dataType = (DataType) overrides.get(Prop.DATATYPE);
+        placement = (Placement) value(Prop.PLACEMENT);
     }
 
     /** The properties of the type {@code default}. */
@@ -36,7 +44,7 @@ public final class BucketProps {
     }
 
     public int nVal() {
-        return (Integer) value(Prop.N_VAL);
+        return nVal;
     }
 
     public Quorum r() {
@@ -95,7 +103,7 @@ public final class BucketProps {
 
     /** Null in a type of plain objects. */
     public @Nullable DataType dataType() {
-        return (DataType) overrides.get(Prop.DATATYPE);
+        return dataType;
     }
 
     public int hllPrecision() {
@@ -107,7 +115,7 @@ public final class BucketProps {
     }
 
     public Placement placement() {
-        return (Placement) value(Prop.PLACEMENT);
+        return placement;
     }
 
     public int shards() {

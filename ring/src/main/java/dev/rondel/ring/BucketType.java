@@ -24,6 +24,7 @@ public final class BucketType {
     private final PropOverrides overrides;
     private final BucketProps props;
     private final List<Map<Bytes, Bucket>> shards;
+    private final boolean hasBuckets;
 
     private BucketType(Bytes name, boolean isActive, PropOverrides overrides, List<Map<Bytes, Bucket>> shards) {
         this.name = name;
@@ -31,6 +32,7 @@ public final class BucketType {
         this.overrides = overrides;
         this.props = resolve(name, overrides);
         this.shards = shards;
+        hasBuckets = shards.stream().anyMatch(shard -> !shard.isEmpty());
     }
 
     static BucketType created(Bytes name, PropOverrides overrides) {
@@ -60,6 +62,7 @@ public final class BucketType {
     }
 
     BucketProps propsOf(Bytes bucket) {
+        if (!hasBuckets) return props;
         Bucket found = shards.get(shardOf(bucket)).get(bucket);
         return found == null ? props : found.props();
     }
@@ -83,9 +86,7 @@ public final class BucketType {
     }
 
     int bucketCount() {
-        return shards.equals(NO_BUCKETS)
-                ? 0
-                : shards.stream().mapToInt(Map::size).sum();
+        return shards.stream().mapToInt(Map::size).sum();
     }
 
     BucketType activated() {
@@ -93,7 +94,7 @@ public final class BucketType {
     }
 
     BucketType with(PropOverrides replacement) {
-        if (shards.equals(NO_BUCKETS)) return new BucketType(name, isActive, replacement, shards);
+        if (!hasBuckets) return new BucketType(name, isActive, replacement, shards);
         BucketProps inherited = resolve(name, replacement);
         List<Map<Bytes, Bucket>> resolved = new ArrayList<>();
         for (Map<Bytes, Bucket> shard : shards) {

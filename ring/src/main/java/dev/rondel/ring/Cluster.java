@@ -22,9 +22,12 @@ public final class Cluster {
     /** A node with an empty journal may be a member that lost its disk, so it gives its peers time to call on it. */
     private static final long NEWBORN_MILLIS = 1000;
 
+    /** Takes data messages. This node's state is at least as new as the sender's was. */
+    public interface Inbox {
+        void received(NodeId from, Bytes body);
+    }
+
     public interface Listener {
-        /** A data message. This node's state is at least as new as the sender's was. */
-        default void received(NodeId from, Bytes body) {}
 
         /** {@link #isReachable} changed. If it is now false, messages under way may have been lost. */
         default void reachabilityChanged(NodeId node) {}
@@ -54,6 +57,7 @@ public final class Cluster {
     private final Witness witness;
     private final Recovery recovery;
     private final List<Listener> listeners = new ArrayList<>();
+    private final List<Inbox> inboxes = new ArrayList<>();
     private final boolean isNewborn;
     private Profile configured = Profile.UNKNOWN;
     private long readyAtMillis;
@@ -84,6 +88,10 @@ public final class Cluster {
 
     public void subscribe(Listener listener) {
         listeners.add(listener);
+    }
+
+    public void receiveIn(Inbox inbox) {
+        inboxes.add(inbox);
     }
 
     /**
@@ -329,7 +337,7 @@ public final class Cluster {
     }
 
     private void deliver(NodeId from, Bytes body) {
-        for (int i = 0; i < listeners.size(); i++) listeners.get(i).received(from, body);
+        for (int i = 0; i < inboxes.size(); i++) inboxes.get(i).received(from, body);
     }
 
     private final class Dispatcher implements Peers.Handler {

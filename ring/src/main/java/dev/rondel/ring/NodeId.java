@@ -2,17 +2,21 @@ package dev.rondel.ring;
 
 import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.codec.Encoder;
-import java.util.Comparator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A node's name, which also says where its link listens: {@code name@host}, with {@code :port} unless 8099. */
 public record NodeId(String name, String host, int port) implements Comparable<NodeId> {
     public static final int DEFAULT_PORT = 8099;
 
     private static final Pattern FORM = Pattern.compile("([\\w.-]+)@([\\w.-]+|\\[[\\p{XDigit}:]+])(?::(\\d{1,5}))?");
-    private static final Comparator<NodeId> ORDER =
-            Comparator.comparing(NodeId::name).thenComparing(NodeId::host).thenComparingInt(NodeId::port);
+
+    /** Equal names then share their strings, which makes them quick to compare. */
+    public NodeId {
+        name = name.intern();
+        host = host.intern();
+    }
 
     public static NodeId parse(String text) {
         Matcher parts = FORM.matcher(text);
@@ -32,9 +36,25 @@ public record NodeId(String name, String host, int port) implements Comparable<N
         out.text(name).text(host).varint(port);
     }
 
+    /** A request compares nodes dozens of times, and mostly with themselves. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other == this
+                || (other instanceof NodeId that
+                        && port == that.port
+                        && host.equals(that.host)
+                        && name.equals(that.name));
+    }
+
+    @Override
+    public int hashCode() {
+        return (name.hashCode() * 31 + host.hashCode()) * 31 + port;
+    }
+
     @Override
     public int compareTo(NodeId other) {
-        return ORDER.compare(this, other);
+        if (!name.equals(other.name)) return name.compareTo(other.name);
+        return host.equals(other.host) ? Integer.compare(port, other.port) : host.compareTo(other.host);
     }
 
     @Override

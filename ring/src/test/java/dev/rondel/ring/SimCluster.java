@@ -45,6 +45,7 @@ final class SimCluster {
             cluster.declare(defaultType, declared);
             handover = cluster.registerHandover("values");
             cluster.subscribe(this);
+            cluster.receiveIn((_, body) -> onData.accept(body));
             cluster.start();
             loop.execute(this::stateChanged);
             return this;
@@ -81,11 +82,6 @@ final class SimCluster {
         void addType(Bytes name, PropOverrides overrides) {
             succeed((at, reply) -> at.createType(name, overrides, reply));
             succeed((at, reply) -> at.activateType(name, reply));
-        }
-
-        @Override
-        public void received(NodeId from, Bytes body) {
-            onData.accept(body);
         }
 
         @Override

@@ -1,8 +1,5 @@
 package dev.rondel.vnode;
 
-import java.util.EnumMap;
-import java.util.Map;
-
 /** What the data layer of one node has done since it started. */
 public final class Counts {
     /** Each name, in lower case, is the name of a statistic. */
@@ -31,21 +28,19 @@ public final class Counts {
         REPAIR_BYTES_SENT
     }
 
-    private final Map<Event, long[]> totals = new EnumMap<>(Event.class);
+    private final long[] totals = new long[Event.values().length];
 
+    @SuppressWarnings("EnumOrdinal") // The totals are never stored or sent.
     public long total(Event event) {
-        return cell(event)[0];
+        return totals[event.ordinal()];
     }
 
+    @SuppressWarnings("EnumOrdinal")
     public void add(Event event, long amount) {
-        cell(event)[0] += amount;
+        totals[event.ordinal()] += amount;
     }
 
     public void add(Event event) {
         add(event, 1);
-    }
-
-    private long[] cell(Event event) {
-        return totals.computeIfAbsent(event, _ -> new long[1]);
     }
 }

@@ -28,12 +28,13 @@ final class FrameQueue {
 
     /** Moves as many bytes as fit. */
     void drainTo(ByteBuf out) {
-        int start = out.writerIndex();
-        while (!frames.isEmpty() && drainFirst(out)) {
+        ByteBuffer room = out.nioBuffer(out.writerIndex(), out.writableBytes());
+        while (!frames.isEmpty() && drainFirst(room)) {
             frames.removeFirst();
             taken = -1;
         }
-        bytes -= out.writerIndex() - start;
+        out.writerIndex(out.writerIndex() + room.position());
+        bytes -= room.position();
     }
 
     private void add(Frame frame) {
@@ -41,25 +42,20 @@ final class FrameQueue {
         bytes += Frames.PREFIX_BYTES + frame.header().length() + frame.body().length();
     }
 
-    private boolean drainFirst(ByteBuf out) {
+    private boolean drainFirst(ByteBuffer out) {
         Frame frame = frames.getFirst();
         if (taken < 0) {
-            if (!out.isWritable(Frames.PREFIX_BYTES)) return false;
-            out.writeInt(frame.prefix());
+            if (out.remaining() < Frames.PREFIX_BYTES) return false;
+            out.putInt(frame.prefix());
             taken = 0;
         }
         return drain(frame.header(), 0, out)
                 && drain(frame.body(), frame.header().length(), out);
     }
 
-    private boolean drain(Bytes part, int partStart, ByteBuf out) {
+    private boolean drain(Bytes part, int partStart, ByteBuffer out) {
         int from = taken - partStart;
-        int left = part.length() - from;
-        if (left <= 0) return true;
-        int count = Math.min(left, out.writableBytes());
-        ByteBuffer view = part.asBuffer();
-        out.writeBytes(view.array(), view.arrayOffset() + view.position() + from, count);
-        taken += count;
-        return count == left;
+        if (from < part.length()) taken = partStart + part.copyTo(out, from);
+        return taken - partStart >= part.length();
     }
 }

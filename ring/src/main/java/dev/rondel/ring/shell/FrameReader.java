@@ -3,6 +3,7 @@ package dev.rondel.ring.shell;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.MalformedException;
 import io.netty.buffer.ByteBuf;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +31,8 @@ final class FrameReader {
         this.listener = listener;
     }
 
-    void read(ByteBuf in) {
+    void read(ByteBuf input) {
+        ByteBuffer in = input.nioBuffer();
         while (readPrefix(in)) {
             Bytes frame = readPayload(in, prefix < 0 ? ~prefix : prefix);
             if (frame == null) return;
@@ -40,10 +42,10 @@ final class FrameReader {
         }
     }
 
-    private boolean readPrefix(ByteBuf in) {
+    private boolean readPrefix(ByteBuffer in) {
         for (; prefixBytes < Frames.PREFIX_BYTES; prefixBytes++) {
-            if (!in.isReadable()) return false;
-            prefix = prefix << 8 | in.readUnsignedByte();
+            if (!in.hasRemaining()) return false;
+            prefix = prefix << 8 | Byte.toUnsignedInt(in.get());
         }
         if (prefix >= 0 && !listener.acceptsMessages()) throw new MalformedException("it sent no handshake");
         if (prefix > Frames.MAX_MESSAGE_BYTES || ~prefix > Frames.MAX_CONTROL_BYTES) {
@@ -52,12 +54,12 @@ final class FrameReader {
         return true;
     }
 
-    private @Nullable Bytes readPayload(ByteBuf in, int length) {
+    private @Nullable Bytes readPayload(ByteBuffer in, int length) {
         byte[] array = payload == null ? new byte[Math.min(length, FIRST_ARRAY_BYTES)] : payload;
-        while (filled < length && in.isReadable()) {
+        while (filled < length && in.hasRemaining()) {
             if (filled == array.length) array = Arrays.copyOf(array, (int) Math.min(length, (long) filled * GROWTH));
-            int count = Math.min(array.length - filled, in.readableBytes());
-            in.readBytes(array, filled, count);
+            int count = Math.min(array.length - filled, in.remaining());
+            in.get(array, filled, count);
             filled += count;
         }
         if (filled < length) {

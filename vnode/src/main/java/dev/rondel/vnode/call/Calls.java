@@ -28,7 +28,7 @@ import org.slf4j.LoggerFactory;
  * <p>A call that certainly never arrived fails as {@code UNAVAILABLE}, or {@code OVERLOAD} if the link was full. One
  * that may have arrived, but will not be answered, fails as {@code TIMEOUT}.
  */
-public final class Calls<S> implements Cluster.Listener {
+public final class Calls<S> implements Cluster.Listener, Cluster.Inbox {
     private static final long TICK_MILLIS = 20;
 
     /** For the steps of repair, which no client is waiting for. */
@@ -40,6 +40,8 @@ public final class Calls<S> implements Cluster.Listener {
     private static final int ANSWER = 1;
     private static final int FAILURE = 2;
     private static final int REMEMBERED_REQUESTS = 4096;
+    private static final int USUAL_REQUEST_BYTES = 192;
+    private static final int USUAL_ANSWER_BYTES = 32;
 
     /** A reply that also wants to know when its answer is overdue, though it may still come. */
     public interface Impatient<R> extends Reply<R> {
@@ -88,6 +90,7 @@ public final class Calls<S> implements Cluster.Listener {
         this.servers = servers;
         nextId = site.loop().random().nextLong();
         site.cluster().subscribe(this);
+        site.cluster().receiveIn(this);
         site.loop().every(TICK_MILLIS, this::tick);
     }
 
@@ -187,7 +190,11 @@ public final class Calls<S> implements Cluster.Listener {
     }
 
     private Encoder header(int type, long id) {
-        return site.fence().show(new Encoder().u8(channel).u8(type).fixed64(id));
+        return site.fence()
+                .show(new Encoder(type == REQUEST ? USUAL_REQUEST_BYTES : USUAL_ANSWER_BYTES)
+                        .u8(channel)
+                        .u8(type)
+                        .fixed64(id));
     }
 
     private boolean send(NodeId to, Encoder message, boolean isRepair) {

@@ -18,12 +18,9 @@ import dev.rondel.vnode.local.Copy;
 import dev.rondel.vnode.local.LocalValue;
 import dev.rondel.vnode.local.Site;
 import dev.rondel.vnode.local.ValueId;
+import dev.rondel.vnode.protocol.Roll.State;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,13 +39,6 @@ final class Write {
 
     private static final Logger LOG = LoggerFactory.getLogger(Write.class);
 
-    private enum State {
-        ASKED,
-        LATE,
-        STORED,
-        FAILED
-    }
-
     private final Parts parts;
     private final Site site;
     private final ValueId id;
@@ -57,8 +47,8 @@ final class Write {
     private final CausalContext context;
     private final long deadline;
     private final long round;
-    private final Map<NodeId, State> replicas = new HashMap<>();
-    private final Set<NodeId> hinted;
+    private final Roll replicas = new Roll();
+    private final List<NodeId> hinted;
 
     /** Null once the client has its answer. */
     private @Nullable Reply<CausalContext> reply;
@@ -72,7 +62,7 @@ final class Write {
         this.options = options;
         this.delta = delta;
         this.context = value.kernel().context();
-        this.hinted = new HashSet<>(hinted);
+        this.hinted = new ArrayList<>(hinted);
         deadline = site.loop().nowMillis() + options.timeoutMillis();
         this.round = round;
     }
@@ -159,11 +149,11 @@ final class Write {
         Preference nodes = Preference.of(site, id, options.nVal(), options.sloppy(), this::isUsable);
         List<NodeId> next = site.nextPrimaries(id);
         if (site.loop().nowMillis() < deadline) {
-            for (NodeId node : nodes.nodes()) if (!replicas.containsKey(node)) send(node, nodes.owedBy(node));
-            for (NodeId node : next) if (!replicas.containsKey(node) && isUsable(node)) send(node, List.of());
+            for (NodeId node : nodes.nodes()) if (!replicas.has(node)) send(node, nodes.owedBy(node));
+            for (NodeId node : next) if (!replicas.has(node) && isUsable(node)) send(node, List.of());
         }
         Failure shortfall = shortfall(nodes, next);
-        if (shortfall != null && (replicas.containsValue(State.ASKED) || replicas.containsValue(State.LATE))) return;
+        if (shortfall != null && replicas.awaitsAny()) return;
         reply = null;
         hintThoseLeftOut();
         if (shortfall == null) client.ok(context);
@@ -171,8 +161,11 @@ final class Write {
     }
 
     private boolean isUsable(NodeId node) {
-        State state = replicas.get(node);
-        return state == null ? site.cluster().isReachable(node) : state == State.ASKED || state == State.STORED;
+        return switch (replicas.get(node)) {
+            case UNASKED -> site.cluster().isReachable(node);
+            case ASKED, STORED -> true;
+            case LATE, FAILED -> false;
+        };
     }
 
     /** Whether the node counts among "all that are reachable", at which a sloppy quorum is capped. */
@@ -182,8 +175,8 @@ final class Write {
 
     private @Nullable Failure shortfall(Preference nodes, List<NodeId> next) {
         int dw = nodes.cap(Math.max(1, Math.max(options.w(), options.dw())));
-        int onPrimaries = countStored(nodes.primaries());
-        int stored = onPrimaries + countStored(nodes.standIns());
+        int onPrimaries = replicas.countStored(nodes.primaries());
+        int stored = onPrimaries + replicas.countStored(nodes.standIns());
         if (onPrimaries < nodes.cap(options.pw()))
             return Failure.of(Failure.Reason.PW_UNSATISFIED, nodes.cap(options.pw()), onPrimaries);
         if (stored < options.nodeConfirms())
@@ -196,17 +189,11 @@ final class Write {
                                         .size());
         // The next ring may take over at any moment, and its read quorums must then meet this write.
         boolean enoughNext = next.isEmpty()
-                || countStored(next)
+                || replicas.countStored(next)
                         >= Math.min(dw, next.stream().filter(this::isThere).count());
         return enough && enoughNext
                 ? null
-                : Failure.of(Failure.Reason.DW_UNSATISFIED, dw, enough ? countStored(next) : stored);
-    }
-
-    private int countStored(List<NodeId> nodes) {
-        int count = 0;
-        for (NodeId node : nodes) if (replicas.get(node) == State.STORED) count++;
-        return count;
+                : Failure.of(Failure.Reason.DW_UNSATISFIED, dw, enough ? replicas.countStored(next) : stored);
     }
 
     private void send(NodeId node, List<NodeId> owedTo) {
@@ -227,7 +214,7 @@ final class Write {
     /** Covers a primary that went away between the local write and now, and so was never asked. */
     private void hintThoseLeftOut() {
         if (options.nVal() < id.props().nVal()) return;
-        for (NodeId node : site.keepers(id)) if (!replicas.containsKey(node) && hinted.add(node)) hint(List.of(node));
+        for (NodeId node : site.keepers(id)) if (!replicas.has(node) && !hinted.contains(node)) hint(List.of(node));
     }
 
     private void hint(List<NodeId> nodes) {
@@ -277,7 +264,7 @@ final class Write {
             giveUp(State.FAILED);
             boolean linkDropped = !site.cluster().isReachable(node);
             // A delta is safe to send again, should the node come back while this write still needs it.
-            if (linkDropped) replicas.remove(node);
+            if (linkDropped) replicas.put(node, State.UNASKED);
             // A replica's overload is not passed on: to a client that word means that nothing was written.
             else if (failure.reason() == Failure.Reason.TIMEOUT) lastFailure = failure;
             advance();

@@ -49,6 +49,8 @@ final class Courier {
     private final Replicas replicas;
     private final Set<Bytes> visiting = new HashSet<>();
     private Bytes position = LISTED;
+    /** Spares a node that holds no parcels from scanning for them, which waits for the store's latest rows. */
+    private boolean mayHaveAny = true;
 
     Courier(Sharding sharding) {
         this.sharding = sharding;
@@ -57,17 +59,20 @@ final class Courier {
     }
 
     /** Lists a shard that holds parcels, in the batch that stores it. */
-    static void list(ValueId id, RowSource rows, Batch batch) {
-        if (ShardKeys.isHashed(id.props()) && !Parcel.ANNEX.isEmpty(rows))
-            batch.putRow(LISTED.concat(id.key()), Bytes.EMPTY);
+    void list(ValueId id, RowSource rows, Batch batch) {
+        if (!ShardKeys.isHashed(id.props()) || Parcel.ANNEX.isEmpty(rows)) return;
+        batch.putRow(LISTED.concat(id.key()), Bytes.EMPTY);
+        mayHaveAny = true;
     }
 
     void tick() {
+        if (!mayHaveAny) return;
         if (!position.startsWith(LISTED)) position = LISTED;
         goOn();
     }
 
     private void goOn() {
+        boolean isNewPass = position.equals(LISTED);
         List<Bytes> keys = new ArrayList<>();
         try (Cursor cursor = site.store().scan(position, LISTED.prefixEnd(), false)) {
             while (visiting.size() + keys.size() < MAX_VISITS) {
@@ -78,6 +83,7 @@ final class Courier {
             }
         }
         visiting.addAll(keys);
+        if (isNewPass && visiting.isEmpty()) mayHaveAny = false;
         for (Bytes key : keys) visit(key, Bytes.EMPTY);
     }
 

@@ -47,8 +47,9 @@ public final class HashedValues {
         sharding = new Sharding(
                 site, replicas, new Calls<>(site, CHANNEL, ShardRequest::decode, partition -> server), paused::add);
         lanes = new Lanes(site.loop());
-        replicas.values().onStore(Courier::list);
-        site.loop().every(COURIER_MILLIS, new Courier(sharding)::tick);
+        Courier courier = new Courier(sharding);
+        replicas.values().onStore(courier::list);
+        site.loop().every(COURIER_MILLIS, courier::tick);
         site.loop().every(PAUSE_MILLIS, () -> {
             server.closeIdleViews();
             for (int left = paused.size(); left > 0; left--) paused.pop().run();
