@@ -21,13 +21,12 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A whole request. Its path, parameters and headers are {@link Octets}. */
 final class Incoming {
     /** A request through a proxy names the scheme and host too. */
-    private static final Pattern ROOT = Pattern.compile("^(https?://[^/]*+)?/");
+    private static final Pattern PROXIED = Pattern.compile("^https?://[^/]*+/");
 
     private final HttpRequest head;
     private final Bytes body;
@@ -46,9 +45,11 @@ final class Incoming {
         } catch (IllegalArgumentException e) {
             throw invalid("Malformed percent-encoding in the query");
         }
-        String rooted = ROOT.matcher(target.rawPath()).replaceFirst("");
-        if (!rooted.isEmpty())
-            Stream.of(rooted.split("/")).map(Octets::unescape).forEach(path::add);
+        String rooted = target.rawPath();
+        rooted = rooted.startsWith("/")
+                ? rooted.substring(1)
+                : PROXIED.matcher(rooted).replaceFirst("");
+        if (!rooted.isEmpty()) for (String segment : rooted.split("/", 0)) path.add(Octets.unescape(segment));
     }
 
     /** HEAD counts as GET. */

@@ -6,13 +6,12 @@ import dev.rondel.vnode.Content;
 import dev.rondel.vnode.Content.Link;
 import dev.rondel.vnode.Content.Pair;
 import dev.rondel.vnode.Key;
+import io.netty.handler.codec.DateFormatter;
 import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
+import java.util.Date;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
@@ -31,9 +30,6 @@ final class ObjectHeaders {
     private static final Pattern UP_LINK = Pattern.compile("<[^>]*+>;\\s*+rel=\"[^\"]*+\"");
     private static final Pattern KEY_LINK =
             Pattern.compile("</(?:buckets/([^/>]++)/keys|riak/([^/>]++))/([^/>]++)>;\\s*+riaktag=\"([^\"]*+)\"");
-    private static final DateTimeFormatter DATE = DateTimeFormatter.ofPattern(
-                    "EEE, dd MMM yyyy HH:mm:ss 'GMT'", Locale.US)
-            .withZone(ZoneOffset.UTC);
 
     private ObjectHeaders() {}
 
@@ -105,6 +101,7 @@ final class ObjectHeaders {
                 links.add("<" + style.bucketPath(key.bucket().name()) + ">; rel=\"up\"")
                         .toString());
 
+        if (content.userMeta().isEmpty() && content.indexes().isEmpty()) return;
         Map<String, StringJoiner> lists = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         BiConsumer<String, Bytes> add = (name, value) ->
                 lists.computeIfAbsent(name, _ -> new StringJoiner(", ")).add(value(value));
@@ -117,7 +114,7 @@ final class ObjectHeaders {
     }
 
     static String date(long epochSeconds) {
-        return DATE.format(Instant.ofEpochSecond(epochSeconds));
+        return DateFormatter.format(Date.from(Instant.ofEpochSecond(epochSeconds)));
     }
 
     private static boolean hasPrefix(String name, String prefix) {

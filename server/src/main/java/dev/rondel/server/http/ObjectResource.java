@@ -119,6 +119,7 @@ final class ObjectResource {
     }
 
     private static List<Bytes> tags(Incoming request, String header) {
+        if (request.header(header) == null) return List.of();
         return request.headers().getAll(header).stream()
                 .flatMap(list -> Stream.of(list.split(",", -1)))
                 .map(tag -> Octets.bytes(tag.strip().replaceFirst("^W/", "").replace("\"", "")))

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.server.service.RequestException;
 import io.netty.handler.codec.http.QueryStringDecoder;
+import io.netty.util.AsciiString;
 import java.net.URLEncoder;
 import java.util.Base64;
 
@@ -17,7 +18,12 @@ final class Octets {
     }
 
     static String of(Bytes bytes) {
-        return ISO_8859_1.decode(bytes.asBuffer()).toString();
+        return new String(bytes.toArray(), ISO_8859_1);
+    }
+
+    /** The form that Netty copies whole, where it writes a string a character at a time. */
+    static AsciiString ascii(String octets) {
+        return new AsciiString(octets.getBytes(ISO_8859_1), false);
     }
 
     static String escape(Bytes segment) {

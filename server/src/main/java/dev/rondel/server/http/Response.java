@@ -12,13 +12,18 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.util.AsciiString;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
 /** A response whose whole body is at hand. */
 final class Response implements Answer {
     static final String JSON = "application/json";
-    private static final String POLICY = "Content-Security-Policy";
+    private static final AsciiString POLICY = Octets.ascii("Content-Security-Policy");
+    private static final AsciiString SANDBOX = Octets.ascii("sandbox; default-src 'none'");
+    private static final AsciiString SNIFFING = Octets.ascii("X-Content-Type-Options");
+    private static final AsciiString NO_SNIFFING = Octets.ascii("nosniff");
+    private static final AsciiString LENGTH = Octets.ascii("Content-Length");
 
     private final Delivery delivery;
     private final HttpResponse head;
@@ -52,7 +57,7 @@ final class Response implements Answer {
     }
 
     Response header(String name, String value) {
-        head.headers().add(name, value);
+        head.headers().add(Octets.ascii(name), Octets.ascii(value));
         headerBytes += name.length() + value.length();
         return this;
     }
@@ -94,7 +99,7 @@ final class Response implements Answer {
     public Progress write(ChannelHandlerContext out, Runnable whenReady) {
         if (!headWritten) {
             if (bodyBytes > 0) confine();
-            if (tellsLength) head.headers().set("Content-Length", bodyBytes);
+            if (tellsLength) head.headers().set(LENGTH, Long.toString(bodyBytes));
             send(out, head);
             headWritten = true;
         }
@@ -116,8 +121,8 @@ final class Response implements Answer {
 
     /** A body may be anything that a client stored or sent, so a browser must not run it as a page of the node's. */
     private void confine() {
-        head.headers().set("X-Content-Type-Options", "nosniff");
-        if (!head.headers().contains(POLICY)) head.headers().set(POLICY, "sandbox; default-src 'none'");
+        head.headers().set(SNIFFING, NO_SNIFFING);
+        if (!head.headers().contains(POLICY)) head.headers().set(POLICY, SANDBOX);
     }
 
     static void sendContent(ChannelHandlerContext out, Bytes content) {
