@@ -12,6 +12,7 @@ import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpClientCodec;
+import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpObjectAggregator;
 import io.netty.handler.timeout.ReadTimeoutHandler;
@@ -59,7 +60,11 @@ final class HttpPool {
                         protected void initChannel(Channel opened) {
                             opened.pipeline()
                                     .addLast(new ReadTimeoutHandler((int) Patience.LIMIT.toSeconds()))
-                                    .addLast(new HttpClientCodec(), new HttpObjectAggregator(MAX_BODY), Caller.this);
+                                    .addLast(
+                                            new HttpClientCodec(
+                                                    new HttpDecoderConfig().setValidateHeaders(false), false, false),
+                                            new HttpObjectAggregator(MAX_BODY),
+                                            Caller.this);
                         }
                     })
                     .connect(address.getHost(), address.getPort())

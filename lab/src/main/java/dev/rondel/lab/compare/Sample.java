@@ -2,11 +2,16 @@ package dev.rondel.lab.compare;
 
 import dev.rondel.tools.bench.Pace;
 import java.time.Duration;
+import java.util.List;
 import org.HdrHistogram.Histogram;
 
 /** What was measured of one or more stretches of the same load. */
 record Sample(
         Pace pace, Duration elapsed, Histogram latencyMicros, long cpuMicros, long compilerMicros, long privateBytes) {
+    static Sample sum(List<Sample> samples) {
+        return samples.stream().reduce(Sample::plus).orElseThrow();
+    }
+
     Sample plus(Sample later) {
         Histogram both = latencyMicros.copy();
         both.add(later.latencyMicros);

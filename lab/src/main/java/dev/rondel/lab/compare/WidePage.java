@@ -9,13 +9,15 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
-import org.jspecify.annotations.Nullable;
 
 /** Gathers the figures of {@code lab/compare-wide}, and writes them to a page. */
 final class WidePage {
+    /** What a case measured, and the base in the turns between. */
+    record Pair(Figures measured, Figures base) {}
+
     private final Path page;
     private final String method;
-    private final Map<Job, Map<Variation, Figures>> figures = new EnumMap<>(Job.class);
+    private final Map<Job, Map<Variation, Pair>> figures = new EnumMap<>(Job.class);
     private final List<String> problems = new ArrayList<>();
 
     WidePage(Path page, String method) {
@@ -23,7 +25,7 @@ final class WidePage {
         this.method = method;
     }
 
-    void add(Variation variation, Job job, Figures measured) {
+    void add(Variation variation, Job job, Pair measured) {
         figures.computeIfAbsent(job, _ -> new EnumMap<>(Variation.class)).put(variation, measured);
     }
 
@@ -38,7 +40,10 @@ final class WidePage {
 
     /** Gives the text that it wrote. */
     String write() throws IOException {
-        List<String> parts = new ArrayList<>(List.of(method + "\nIn brackets is each figure's ratio to the base.\n"));
+        List<String> parts = new ArrayList<>(
+                List.of(
+                        method
+                                + "\nIn brackets is each figure's ratio to that of a second cluster, which ran the base in alternating turns with it.\n"));
         figures.forEach((job, cases) -> parts.add("### %s, case by case\n\n%s".formatted(job.title, table(cases))));
         parts.add(hasProblems() ? String.join("", problems) : PageText.NO_PROBLEMS);
         String text = String.join("\n", parts);
@@ -46,16 +51,16 @@ final class WidePage {
         return text;
     }
 
-    private static String table(Map<Variation, Figures> cases) {
+    private static String table(Map<Variation, Pair> cases) {
         List<List<String>> rows = new ArrayList<>();
-        cases.forEach((variation, measured) -> {
-            Figures base = variation == Variation.BASE ? null : cases.get(Variation.BASE);
+        cases.forEach((variation, pair) -> {
+            Figures measured = pair.measured;
             rows.add(List.of(
                     variation.title,
-                    cell(measured, base, Figures::perSecond),
-                    cell(measured, base, Figures::cpuMicros),
+                    cell(pair, Figures::perSecond),
+                    cell(pair, Figures::cpuMicros),
                     number(measured.p50Millis()),
-                    cell(measured, base, Figures::p99Millis),
+                    cell(pair, Figures::p99Millis),
                     number(measured.privateMegabytes()),
                     PageText.percent(measured.compilerShare()),
                     number(measured.seconds())));
@@ -73,8 +78,8 @@ final class WidePage {
                 rows);
     }
 
-    private static String cell(Figures measured, @Nullable Figures base, ToDoubleFunction<Figures> figure) {
-        double value = figure.applyAsDouble(measured);
-        return number(value) + (base == null ? "" : " (%s)".formatted(number(value / figure.applyAsDouble(base))));
+    private static String cell(Pair pair, ToDoubleFunction<Figures> figure) {
+        double value = figure.applyAsDouble(pair.measured);
+        return "%s (%s)".formatted(number(value), number(value / figure.applyAsDouble(pair.base)));
     }
 }
