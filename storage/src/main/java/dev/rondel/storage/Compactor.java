@@ -23,7 +23,7 @@ final class Compactor {
     private static final Logger LOG = LoggerFactory.getLogger(Compactor.class);
     private static final double WORTHWHILE_GARBAGE = 0.125;
     private static final int MIN_SLACK_BYTES = 16 << 20;
-    private static final int STEP_ENTRIES = 256;
+    private static final int STEP_ENTRIES = 128;
     private static final int STEP_BYTES = 512 << 10;
 
     /** Runs a task on the loop and waits for its result. */
@@ -227,6 +227,6 @@ final class Compactor {
     }
 
     private boolean isCurrent(Hint hint) {
-        return Objects.equals(hint.location(), log.directory.get(hint.space(), hint.key()));
+        return Objects.equals(hint.location(), log.directory.peek(hint.space(), hint.key()));
     }
 }

@@ -42,10 +42,21 @@ final class KeyDirectory implements AutoCloseable {
 
         Location location = hot.get(space, key);
         if (location != null) return location;
-        KeyTable table = tables[index(space, key)];
-        location = decode(table == null ? null : table.get(key));
+        location = listed(space, key);
         if (location != null && !isListing) hot.add(space, key, location);
         return location;
+    }
+
+    /** As {@link #get}, for a pass over many keys, which would displace the hot ones. */
+    @Nullable
+    Location peek(int space, Bytes key) {
+        Location location = hot.get(space, key);
+        return location != null ? location : listed(space, key);
+    }
+
+    private @Nullable Location listed(int space, Bytes key) {
+        KeyTable table = tables[index(space, key)];
+        return decode(table == null ? null : table.get(key));
     }
 
     void put(int space, Bytes key, Location location) {

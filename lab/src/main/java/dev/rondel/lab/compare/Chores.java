@@ -17,6 +17,9 @@ final class Chores {
     private static final Executor OWN_THREAD = task -> new Thread(task).start();
     private static final Duration LIMIT = Duration.ofMinutes(10);
 
+    /** A scrape of the metrics takes milliseconds from the nodes that are being measured. */
+    private static final Duration POLL = Duration.ofMillis(500);
+
     private Chores() {}
 
     /** Of the {@code writes} that were made while the last node was cut off, which keeps its JVM warm. */
@@ -27,6 +30,7 @@ final class Chores {
         return CompletableFuture.runAsync(
                 () -> Patience.await("the handoff")
                         .atMost(LIMIT)
+                        .pollInterval(POLL)
                         .until(() -> cluster.nodes().stream().noneMatch(Chores::owesHandoff)),
                 OWN_THREAD);
     }

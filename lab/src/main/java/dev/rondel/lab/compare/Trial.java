@@ -43,6 +43,7 @@ final class Trial implements AutoCloseable {
 
     private static final int FEWEST_ACCOUNTS = 10;
     private static final int TURNS = 3;
+    private static final int REHEARSAL_STRETCHES = 5;
 
     /** Of unmeasured load after each pause. */
     private static final Duration SETTLING = Duration.ofMillis(200);
@@ -171,7 +172,12 @@ final class Trial implements AutoCloseable {
     private void rehearseChore() throws IOException {
         CompletableFuture<?> chore = startChore();
         if (chore == null) return;
-        rig.run("rehearsal", updates::next, pace, (_, _) -> chore.isDone());
+        Limit longest = Limit.of(Rig.seconds(REHEARSAL_STRETCHES * seconds));
+        rig.run(
+                "rehearsal",
+                updates::next,
+                pace,
+                (started, nanos) -> chore.isDone() || longest.isReached(started, nanos));
         chore.join();
     }
 

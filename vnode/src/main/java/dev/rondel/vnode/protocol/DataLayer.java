@@ -89,15 +89,11 @@ public final class DataLayer implements Database {
         rebalance = new Rebalance(parts);
         parts.values().clearAbandonedStaging();
         for (Runnable tick : List.<Runnable>of(
-                parts.sessions()::tick,
-                parts.loans()::tick,
-                updates::tick,
-                readRepair::tick,
-                rebalance::tick,
-                handoff::tick)) {
+                parts.sessions()::tick, parts.loans()::tick, updates::tick, readRepair::tick, rebalance::tick)) {
             loop.every(BACKGROUND_TICK_MILLIS, tick);
         }
 
+        loop.every(Handoff.TICK_MILLIS, handoff::tick);
         loop.every(BACKGROUND_TICK_MILLIS, new Orphans(site, parts.values())::tick);
         if (settings.antiEntropy())
             loop.every(BACKGROUND_TICK_MILLIS, () -> antiEntropy.tickUnlessOwed(queries::isOwed));

@@ -25,8 +25,14 @@ import org.jspecify.annotations.Nullable;
  * node that is no keeper of the key drops its copy with the last hint.
  */
 final class Handoff {
-    private static final int MOST_KEYS_PER_ROUND = 128;
-    private static final int FEWEST_KEYS_PER_ROUND = 12;
+    static final long TICK_MILLIS = 20;
+
+    private static final int KEYS_PER_ROUND = 128;
+
+    /** A node that served this many requests during a round is busy: it then starts one smaller round a tick. */
+    private static final int BUSY_REQUESTS = 32;
+
+    private static final int KEYS_PER_BUSY_ROUND = 24;
     private static final long RETRY_MILLIS = 500;
 
     /** The pass through one target's hints. It goes on from where it is, so a key that fails holds up no other. */
@@ -34,7 +40,7 @@ final class Handoff {
         Bytes position = Bytes.EMPTY;
         int inFlight;
         long notBefore;
-        long requestsAtLastRound;
+        long requestsBeforeRound;
 
         @Nullable
         String problem;
@@ -44,6 +50,7 @@ final class Handoff {
     private final Site site;
     private final Hints hints;
     private final Map<NodeId, Pass> passes = new HashMap<>();
+    private boolean isBusy;
 
     Handoff(Parts parts) {
         this.parts = parts;
@@ -54,8 +61,10 @@ final class Handoff {
     void tick() {
         List<NodeId> targets = new ArrayList<>(hints.targets());
         // In a random order, so that under the transfer limit no target waits for ever.
-        for (int left = targets.size(); left > 0; left--)
-            round(targets.remove(site.loop().random().nextInt(left)));
+        for (int left = targets.size(); left > 0; left--) {
+            boolean hasStarted = round(targets.remove(site.loop().random().nextInt(left)));
+            if (hasStarted && isBusy) return;
+        }
     }
 
     List<Database.Transfer> transfers(Predicate<NodeId> isNewOwner, int mostKeysCounted) {
@@ -87,10 +96,12 @@ final class Handoff {
                 : null;
     }
 
-    private void round(NodeId target) {
+    /** Says whether it started one. */
+    private boolean round(NodeId target) {
         Pass pass = pass(target);
-        if (pass.inFlight > 0 || site.loop().nowMillis() < pass.notBefore || obstacle(target) != null) return;
-        List<Hints.Hint> round = hints.read(target, pass.position, keysForRound(pass));
+        if (pass.inFlight > 0 || site.loop().nowMillis() < pass.notBefore || obstacle(target) != null) return false;
+        List<Hints.Hint> round = hints.read(target, pass.position, isBusy ? KEYS_PER_BUSY_ROUND : KEYS_PER_ROUND);
+        pass.requestsBeforeRound = requests();
         pass.position = round.isEmpty() ? Bytes.EMPTY : round.getLast().key().append(0);
         pass.problem = null;
         pass.inFlight = round.size();
@@ -104,19 +115,18 @@ final class Handoff {
                 settle(target);
             }));
         }
+        return !round.isEmpty();
     }
 
-    /** Two keys less for each request that the node served during the last round, so that clients keep most of it. */
-    private int keysForRound(Pass pass) {
-        long requests =
-                site.counts().total(Counts.Event.VNODE_PUTS) + site.counts().total(Counts.Event.VNODE_GETS);
-        long recent = requests - pass.requestsAtLastRound;
-        pass.requestsAtLastRound = requests;
-        return (int) Math.max(FEWEST_KEYS_PER_ROUND, MOST_KEYS_PER_ROUND - 2 * recent);
+    private long requests() {
+        return site.counts().total(Counts.Event.VNODE_PUTS) + site.counts().total(Counts.Event.VNODE_GETS);
     }
 
     private void settle(NodeId target) {
-        if (--pass(target).inFlight == 0) site.loop().execute(() -> round(target));
+        Pass pass = pass(target);
+        if (--pass.inFlight > 0) return;
+        isBusy = requests() - pass.requestsBeforeRound >= BUSY_REQUESTS;
+        if (!isBusy) site.loop().execute(() -> round(target));
     }
 
     private void deliver(Hints.Hint hint, Reply<Done> reply) {
