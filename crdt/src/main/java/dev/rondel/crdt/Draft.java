@@ -83,7 +83,6 @@ public final class Draft {
 
     private void increment(Bytes path, long amount) {
         Row row = value.row(path);
-
         BigInteger before = Leaves.counter(row.entries());
         BigInteger after = before.add(BigInteger.valueOf(amount));
         if (after.bitLength() >= Long.SIZE && after.abs().compareTo(before.abs()) > 0) {

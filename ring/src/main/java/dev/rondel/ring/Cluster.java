@@ -28,7 +28,6 @@ public final class Cluster {
     }
 
     public interface Listener {
-
         /** {@link #isReachable} changed. If it is now false, messages under way may have been lost. */
         default void reachabilityChanged(NodeId node) {}
 

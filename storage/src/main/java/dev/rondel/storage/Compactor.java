@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Writes hint files and reclaims the log's garbage, on a background thread.
  *
- * <p>A segment is compacted by appending what is still live in it to the log, like any other write, and deleting it
+ * <p>A segment is compacted by appending what is still live in it to the log, like any other write, and giving it up
  * once that is synced. Only the loop decides what is live, so a copy never overtakes a newer write.
  */
 final class Compactor {
@@ -62,12 +62,7 @@ final class Compactor {
     boolean step() throws IOException {
         List<Segment> sealed = sealedSegments();
         pace(sealed);
-        for (Segment segment : sealed) {
-            if (markerBytes.containsKey(segment.id)) continue;
-            log.segments.unmapOld(segment.id + 1);
-            summarise(segment);
-            return true;
-        }
+        if (summariseOne(sealed)) return true;
         Segment next = choose(sealed);
         if (next != null) compact(next);
         return next != null;
@@ -75,9 +70,23 @@ final class Compactor {
 
     void compactAll() throws IOException {
         log.sync(loop.call(log::beginSegment));
-        for (Segment segment : sealedSegments()) compact(segment);
+        for (Segment segment : sealedSegments()) {
+            // This may take hours, and the segments that fill meanwhile should not wait that long for their hints.
+            while (summariseOne(sealedSegments())) pace(sealedSegments());
+            compact(segment);
+        }
         log.space.dropWorn();
         drainedRows().compact();
+    }
+
+    private boolean summariseOne(List<Segment> sealed) throws IOException {
+        for (Segment segment : sealed) {
+            if (markerBytes.containsKey(segment.id)) continue;
+            log.segments.unmapOld(segment.id + 1);
+            summarise(segment);
+            return true;
+        }
+        return false;
     }
 
     /** The rows, once they reflect every record so far. */
@@ -107,12 +116,12 @@ final class Compactor {
 
     /**
      * How large the finished segments may be. More garbage means less copying, but the whole directory must stay well
-     * under twice the live data, and the current segment, the spare and the writers' slack take three segments of that.
+     * under twice the live data, and the current segment, the spare, a worn one and the writers' slack take four segments of that.
      */
     private long allowance(List<Segment> sealed) {
         long live =
                 sealed.stream().mapToLong(segment -> segment.liveBytes.get()).sum();
-        long garbage = Math.min(live * 3 / 5, Math.max(live / 5, live * 7 / 10 - 3L * segmentBytes));
+        long garbage = Math.min(live * 3 / 5, Math.max(live / 5, live * 7 / 10 - 4L * segmentBytes));
         return live + Math.max(garbage, segmentBytes);
     }
 

@@ -22,7 +22,7 @@ final class Housekeeper implements Compactor.LoopCalls {
     private static final long RETRY_MILLIS = 5000;
     private static final long POLL_MILLIS = 20;
     private static final long IDLE_LOOP_NANOS = 100_000;
-    private static final long MAX_YIELD_NANOS = 30_000_000;
+    private static final long MAX_YIELD_NANOS = 20_000_000;
     private static final int YIELD_FACTOR = 40;
 
     private final Worker worker = new Worker("rondel-log-compaction", this::run);

@@ -39,7 +39,6 @@ final class KeyDirectory implements AutoCloseable {
 
     @Nullable
     Location get(int space, Bytes key) {
-
         Location location = hot.get(space, key);
         if (location != null) return location;
         location = listed(space, key);
@@ -60,7 +59,6 @@ final class KeyDirectory implements AutoCloseable {
     }
 
     void put(int space, Bytes key, Location location) {
-
         Location replaced = hot.replace(space, key, location);
         release(replaced != null ? replaced : decode(table(space, key).put(key, location.encode())));
         segments.get(location.segment()).liveBytes.addAndGet(location.bytes());

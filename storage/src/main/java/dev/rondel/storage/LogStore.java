@@ -238,6 +238,7 @@ public final class LogStore implements Store, Closeable {
         log.stop();
         buffer.close();
         housekeeper.stop();
+        log.space.dropWorn();
         log.directory.close();
         log.segments.close();
     }

@@ -79,7 +79,7 @@ final class RowBuffer implements RowSource, AutoCloseable {
         try {
             write(changes);
             return true;
-        } catch (IOException e) {
+        } catch (IOException | RuntimeException e) {
             LOG.debug("The loop will try these rows again", e);
             return false;
         }

@@ -94,6 +94,7 @@ final class Rows implements RowSource, RowCursor.Owner, AutoCloseable {
         // RocksDB cannot yet see the rows that this batch puts, and a range may have to delete them.
         boolean hasRanges = changes.stream().anyMatch(Batch.DeleteRows.class::isInstance);
         TreeSet<Bytes> added = new TreeSet<>();
+        boolean isWritten = false;
         try {
             for (Batch.Change change : changes) {
                 if (change instanceof Batch.PutRow row) {
@@ -110,10 +111,12 @@ final class Rows implements RowSource, RowCursor.Owner, AutoCloseable {
             batch.put(POSITION_KEY, encodePosition(recordEnd));
             db.write(writeOptions, batch);
             position = recordEnd;
+            isWritten = true;
         } catch (RocksDBException e) {
-            emptyRanges.clear();
             throw writeFailed(e);
         } finally {
+            // Or a second try would skip the ranges that this one failed to empty.
+            if (!isWritten) emptyRanges.clear();
             batch.clear();
         }
     }

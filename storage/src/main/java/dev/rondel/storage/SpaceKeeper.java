@@ -76,8 +76,16 @@ final class SpaceKeeper {
         Files.move(file, layout.worn());
     }
 
-    void dropWorn() throws IOException {
-        Files.deleteIfExists(layout.worn());
+    void dropWorn() {
+        try {
+            Files.deleteIfExists(layout.worn());
+        } catch (IOException e) {
+            LOG.debug("Cannot delete {}", layout.worn(), e);
+        }
+    }
+
+    private boolean isShort() {
+        return disk.freeBytes(layout.root()) < reserveBytes();
     }
 
     private void run() {
@@ -89,12 +97,12 @@ final class SpaceKeeper {
 
     void check() {
         boolean wasLow = low;
-        low = disk.freeBytes(layout.root()) < reserveBytes();
+        if (isShort() || System.nanoTime() - wornAtNanos >= WORN_NANOS) dropWorn();
+        low = isShort();
         if (low && !wasLow) LOG.error("The disk of {} is full; writes are refused until space is freed", layout.root());
         if (wasLow && !low) LOG.info("The disk of {} has space again", layout.root());
+        if (low) return;
         try {
-            if (low || System.nanoTime() - wornAtNanos >= WORN_NANOS) dropWorn();
-            if (low) return;
             if (Files.notExists(layout.spare())) {
                 if (Files.exists(layout.worn())) Files.move(layout.worn(), draft(), REPLACE_EXISTING);
                 zero(layout.spare(), segmentBytes);

@@ -124,7 +124,6 @@ public final class Overlay implements RowSource, RowSink {
 
     /** The parts of the base that were not cleared; a cleared part may be too large to step through. */
     private List<Range> uncleared(Bytes from, Bytes to) {
-
         List<Range> ranges = new ArrayList<>();
         Bytes start = from;
         Bytes firstGap = Objects.requireNonNullElse(cleared.floorKey(from), from);

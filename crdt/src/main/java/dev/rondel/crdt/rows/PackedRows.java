@@ -40,7 +40,6 @@ public final class PackedRows implements RowSource {
                 found = Arrays.copyOf(found, Math.max(2 * at, USUAL_MOST_ROWS * MARKS_PER_ROW) + 1);
             found[at + 1] = in.skipBytes();
             found[at + 2] = in.position();
-
             in.skipBytes();
             found[at + MARKS_PER_ROW] = in.position();
         }

@@ -32,7 +32,9 @@ final class Handoff {
     /** A node that served this many requests during a round is busy: it then starts one smaller round a tick. */
     private static final int BUSY_REQUESTS = 32;
 
-    private static final int KEYS_PER_BUSY_ROUND = 24;
+    /** Times the transfer limit, so that an operator can give handoff more of a busy node. */
+    private static final int KEYS_PER_BUSY_ROUND = 12;
+
     private static final long RETRY_MILLIS = 500;
 
     /** The pass through one target's hints. It goes on from where it is, so a key that fails holds up no other. */
@@ -100,7 +102,7 @@ final class Handoff {
     private boolean round(NodeId target) {
         Pass pass = pass(target);
         if (pass.inFlight > 0 || site.loop().nowMillis() < pass.notBefore || obstacle(target) != null) return false;
-        List<Hints.Hint> round = hints.read(target, pass.position, isBusy ? KEYS_PER_BUSY_ROUND : KEYS_PER_ROUND);
+        List<Hints.Hint> round = hints.read(target, pass.position, keysForRound());
         pass.requestsBeforeRound = requests();
         pass.position = round.isEmpty() ? Bytes.EMPTY : round.getLast().key().append(0);
         pass.problem = null;
@@ -116,6 +118,12 @@ final class Handoff {
             }));
         }
         return !round.isEmpty();
+    }
+
+    private int keysForRound() {
+        return isBusy
+                ? Math.clamp((long) KEYS_PER_BUSY_ROUND * site.cluster().transferLimit(), 1, KEYS_PER_ROUND)
+                : KEYS_PER_ROUND;
     }
 
     private long requests() {
