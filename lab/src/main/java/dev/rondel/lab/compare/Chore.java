@@ -11,36 +11,43 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 
-/** Gives a cluster background work. Each method returns as the work starts, with the future of its end. */
-final class Chores {
+/** Background work that a cluster has been given. */
+final class Chore {
     private static final Executor OWN_THREAD = task -> new Thread(task).start();
     private static final Duration LIMIT = Duration.ofMinutes(10);
 
-    /** A scrape of the metrics takes milliseconds from the nodes that are being measured. */
-    private static final Duration POLL = Duration.ofMillis(500);
+    private final BooleanSupplier isUnderWay;
 
-    private Chores() {}
+    private Chore(BooleanSupplier isUnderWay) {
+        this.isUnderWay = isUnderWay;
+    }
+
+    /** The answer may cost the nodes milliseconds, so it is not to be asked for while they are measured. */
+    boolean isUnderWay() {
+        return isUnderWay.getAsBoolean();
+    }
+
+    void awaitEnd() {
+        Patience.await("the end of the background work").atMost(LIMIT).until(() -> !isUnderWay());
+    }
 
     /** Of the {@code writes} that were made while the last node was cut off, which keeps its JVM warm. */
-    static CompletableFuture<?> handoff(Cluster cluster, Runnable writes) throws IOException {
+    static Chore handoff(Cluster cluster, Runnable writes) throws IOException {
         cluster.control("partition", Integer.toString(cluster.nodes().size()));
         writes.run();
         cluster.control("heal");
-        return CompletableFuture.runAsync(
-                () -> Patience.await("the handoff")
-                        .atMost(LIMIT)
-                        .pollInterval(POLL)
-                        .until(() -> cluster.nodes().stream().noneMatch(Chores::owesHandoff)),
-                OWN_THREAD);
+        return new Chore(() -> cluster.nodes().stream().anyMatch(Chore::owesHandoff));
     }
 
     /** Of all garbage on every node, with that of the {@code overwrites}. */
-    static CompletableFuture<?> compaction(Cluster cluster, Runnable overwrites) {
+    static Chore compaction(Cluster cluster, Runnable overwrites) {
         overwrites.run();
-        return CompletableFuture.allOf(cluster.nodes().stream()
+        CompletableFuture<?> all = CompletableFuture.allOf(cluster.nodes().stream()
                 .map(node -> CompletableFuture.runAsync(() -> compact(node), OWN_THREAD))
                 .toArray(CompletableFuture<?>[]::new));
+        return new Chore(() -> all.thenApply(_ -> false).getNow(true));
     }
 
     /** By the metrics, as {@code transfers} counts keys on the loop that is being measured. */

@@ -122,10 +122,11 @@ public final class Compare implements Callable<Integer> {
                     results.save(entrant.store, job, result);
                 }
             }
-            for (Entrant entrant : entrants.keySet()) entrant.close();
         } catch (IOException | RuntimeException e) {
             failed = true;
             System.err.println("The run FAILED, and what it had finished is saved: " + e);
+        } finally {
+            for (Entrant entrant : entrants.keySet()) entrant.close();
         }
     }
 

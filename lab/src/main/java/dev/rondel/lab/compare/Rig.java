@@ -92,10 +92,6 @@ final class Rig implements AutoCloseable {
         run(label, operation, pace, stretch);
     }
 
-    Figures measure(List<ProcessHandle> servers, String label, Operation operation, Pace pace, Limit limit) {
-        return report(label, sample(servers, label, operation, pace, limit));
-    }
-
     Sample sample(List<ProcessHandle> servers, String label, Operation operation, Pace pace, Limit limit) {
         Usage before = Usage.of(servers);
         Measurement run = run(label, operation, pace, limit);

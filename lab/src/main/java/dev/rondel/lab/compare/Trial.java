@@ -28,8 +28,6 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -84,7 +82,13 @@ final class Trial implements AutoCloseable {
         if (variation == Variation.NODE_DOWN) cluster.node(variation.nodes()).kill();
         rig = new Rig(variation.toString(), variation.inFlight());
         pace = Pace.closed(variation.inFlight());
-        Buckets buckets = connect();
+        Buckets buckets;
+        try {
+            buckets = connect();
+        } catch (RuntimeException e) {
+            rig.close();
+            throw e;
+        }
         inserts = ObjectWorkload.insert(buckets.open(TYPE, variation + "-new").objects(), variation.valueSize());
         updates = ObjectWorkload.update(
                 buckets.open(TYPE, variation + "-old").objects(), variation.keys(keys), variation.valueSize());
@@ -114,30 +118,37 @@ final class Trial implements AutoCloseable {
 
     /** Measures the job here and in the base, which is frozen before and after, in alternating turns. */
     WidePage.Pair measure(Job job, Trial base) throws IOException {
-        CompletableFuture<?> chore = startChore();
-        BooleanSupplier isOver = () -> chore != null && chore.isDone();
+        Chore chore = startChore();
         List<Sample> ours = new ArrayList<>();
         List<Sample> theirs = new ArrayList<>();
-        freeze();
-        do {
-            ours.add(turn(job, isOver));
-            theirs.add(base.turn(job, () -> false));
-        } while (ours.size() < TURNS && !isOver.getAsBoolean());
-        thaw();
-        if (chore != null) chore.join();
+        while (ours.size() < TURNS) {
+            Sample sample = turn(job);
+            // All that is reported must be of a busy cluster.
+            if (chore != null && !chore.isUnderWay()) break;
+            ours.add(sample);
+            theirs.add(giveTurnTo(base, job));
+        }
+        if (chore != null) chore.awaitEnd();
+        if (ours.isEmpty()) throw new IllegalStateException("the background work ended within one turn; raise --keys");
         return new WidePage.Pair(
                 rig.report(job.toString(), Sample.sum(ours)), base.rig.report(job.toString(), Sample.sum(theirs)));
     }
 
-    private Sample turn(Job job, BooleanSupplier isOver) throws IOException {
-        Limit stretch = Limit.of(Rig.seconds(seconds / TURNS));
-        Limit limit = (started, nanos) -> (started > 0 && isOver.getAsBoolean()) || stretch.isReached(started, nanos);
-        Rig.Operation operation = requireNonNull(operations.get(job));
-        thaw();
-        rig.settle(job.toString(), operation, pace, Limit.of(SETTLING));
-        Sample sample = rig.sample(servers(), job.toString(), operation, pace, limit);
+    private Sample giveTurnTo(Trial base, Job job) throws IOException {
         freeze();
-        return sample;
+        try {
+            base.thaw();
+            return base.turn(job);
+        } finally {
+            base.freeze();
+            thaw();
+        }
+    }
+
+    private Sample turn(Job job) {
+        Rig.Operation operation = requireNonNull(operations.get(job));
+        rig.settle(job.toString(), operation, pace, Limit.of(SETTLING));
+        return rig.sample(servers(), job.toString(), operation, pace, Limit.of(Rig.seconds(seconds / TURNS)));
     }
 
     void freeze() throws IOException {
@@ -170,23 +181,18 @@ final class Trial implements AutoCloseable {
 
     /** So that it is not the compiling of the chore's code that is measured. */
     private void rehearseChore() throws IOException {
-        CompletableFuture<?> chore = startChore();
+        Chore chore = startChore();
         if (chore == null) return;
-        Limit longest = Limit.of(Rig.seconds(REHEARSAL_STRETCHES * seconds));
-        rig.run(
-                "rehearsal",
-                updates::next,
-                pace,
-                (started, nanos) -> chore.isDone() || longest.isReached(started, nanos));
-        chore.join();
+        for (int left = REHEARSAL_STRETCHES; left > 0 && chore.isUnderWay(); left--)
+            rig.run("rehearsal", updates::next, pace, Limit.of(Rig.seconds(seconds)));
+        chore.awaitEnd();
     }
 
-    /** A measurement ends early if this work does, so that all of it is of a busy cluster. */
-    private @Nullable CompletableFuture<?> startChore() throws IOException {
+    private @Nullable Chore startChore() throws IOException {
         Limit stretch = Limit.of(Rig.seconds(seconds));
         return switch (variation) {
-            case COMPACTION -> Chores.compaction(cluster, () -> rig.run("garbage", updates::next, pace, stretch));
-            case HANDOFF -> Chores.handoff(cluster, () -> rig.run("backlog", inserts::next, pace, stretch));
+            case COMPACTION -> Chore.compaction(cluster, () -> rig.run("garbage", updates::next, pace, stretch));
+            case HANDOFF -> Chore.handoff(cluster, () -> rig.run("backlog", inserts::next, pace, stretch));
             default -> null;
         };
     }

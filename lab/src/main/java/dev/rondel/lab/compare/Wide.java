@@ -20,7 +20,7 @@ import picocli.CommandLine.Option;
                 "Measure Rondel through each interface, and at other sizes and in other states, and write the tables."
                         + " The exit code is 1 if a case, a check or an operation failed.")
 public final class Wide implements Callable<Integer> {
-    @Option(names = "--cases", split = ",", paramLabel = "NAME", description = "Which to run. ")
+    @Option(names = "--cases", split = ",", paramLabel = "NAME", description = "Which to run.")
     List<Variation> cases = new ArrayList<>(List.of(Variation.values()));
 
     @Option(names = "--seconds", description = "How long to measure each workload in each case.")
