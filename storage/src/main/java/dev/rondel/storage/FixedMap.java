@@ -46,6 +46,7 @@ final class FixedMap implements AutoCloseable {
      * @param segments a power of two
      * @param chunkBytes an entry takes a whole number of chunks, and at most {@value #CHUNKS_PER_SEGMENT}
      */
+    @SuppressWarnings("MustBeClosedChecker") // By close().
     FixedMap(int segments, int chunkBytes) {
         this.segments = segments;
         map = ChronicleMapBuilder.of(byte[].class, byte[].class)
