@@ -29,7 +29,7 @@ final class HeapSweeper {
     private void sweepIfDue() {
         MemoryUsage usage = old.getUsage();
         liveBytes = Math.min(liveBytes, usage.getUsed());
-        if (usage.getUsed() < liveBytes + usage.getMax() / 4) return;
+        if (usage.getUsed() < liveBytes + usage.getMax() / 8) return;
         System.gc();
         liveBytes = old.getUsage().getUsed();
     }
