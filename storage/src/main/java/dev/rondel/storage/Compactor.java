@@ -22,6 +22,13 @@ import org.slf4j.LoggerFactory;
 final class Compactor {
     private static final Logger LOG = LoggerFactory.getLogger(Compactor.class);
     private static final double WORTHWHILE_GARBAGE = 0.125;
+
+    /** Garbage is allowed in order to save copying, so a segment with next to nothing to copy need not wait. */
+    private static final double SPENT_GARBAGE = 0.99;
+
+    /** Giving one up may take a flush of the rows, which then serves for this many. */
+    private static final int MAX_SPENT_SEGMENTS = 8;
+
     private static final int MIN_SLACK_BYTES = 16 << 20;
     private static final int STEP_ENTRIES = 128;
     private static final int STEP_BYTES = 512 << 10;
@@ -109,6 +116,10 @@ final class Compactor {
             if (segment.damaged) return segment;
             if (garbage(segment) > garbage(best)) best = segment;
         }
+        List<Segment> spent = sealed.stream()
+                .filter(segment -> garbage(segment) >= SPENT_GARBAGE)
+                .toList();
+        if (spent.size() > MAX_SPENT_SEGMENTS) return spent.getFirst();
         if (size(sealed) <= allowance(sealed)) return null;
         // Otherwise the excess is removal markers, which can go only once all older segments have.
         return garbage(best) >= WORTHWHILE_GARBAGE ? best : oldest;

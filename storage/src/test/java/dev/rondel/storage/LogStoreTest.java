@@ -285,6 +285,19 @@ class LogStoreTest extends StoreContract {
             assertThat(Files.readString(file, ISO_8859_1)).doesNotContain("a secret");
     }
 
+    @Test
+    void segmentsOfNothingButGarbageGoThoughTheAllowanceHasRoom() throws IOException {
+        String segmentful = "v".repeat(4000);
+        for (int i = 0; i < 100; i++) node.put("cold" + i, segmentful);
+        for (int i = 0; i < 40; i++) node.put("hot", segmentful + i);
+        sync();
+
+        node.loop.runUntil(() -> node.store.statistics().logBytes() < 110 * 4096);
+
+        assertThat(node.get("hot")).isEqualTo(segmentful + 39);
+        assertThat(node.get("cold0")).isEqualTo(segmentful);
+    }
+
     /** basho/bitcask#82. */
     @Test
     void aRemovalOutlivesTheOlderRecordWhenOnlyItsOwnSegmentIsCompacted() throws IOException {
