@@ -30,8 +30,11 @@ final class Compactor {
     private static final int MAX_SPENT_SEGMENTS = 8;
 
     private static final int MIN_SLACK_BYTES = 16 << 20;
+    /** A step holds up the loop, so it is short until writes outrun compaction. */
     private static final int STEP_ENTRIES = 128;
-    private static final int STEP_BYTES = 512 << 10;
+
+    private static final int OVERDRAWN_STEP_ENTRIES = 1024;
+    private static final int STEP_BYTES = 1 << 20;
 
     /** Runs a task on the loop and waits for its result. */
     interface LoopCalls {
@@ -205,7 +208,8 @@ final class Compactor {
                 .iterator();
         while (rest.hasNext()) {
             List<Hint> step = new ArrayList<>();
-            for (long bytes = 0; rest.hasNext() && step.size() < STEP_ENTRIES && bytes < STEP_BYTES; ) {
+            int most = log.writer.overdraftBytes() > 0 ? OVERDRAWN_STEP_ENTRIES : STEP_ENTRIES;
+            for (long bytes = 0; rest.hasNext() && step.size() < most && bytes < STEP_BYTES; ) {
                 Hint hint = rest.next();
                 // A large value goes alone, so that no record outgrows the one it came from.
                 if (hint.logBytes() >= STEP_BYTES) copyStep(segment, List.of(hint));
