@@ -42,11 +42,10 @@ record Row(List<Entry> entries, Tally below) {
     Bytes encode() {
         int size = USUAL_FRAMING_BYTES;
         for (Entry entry : entries) size += entry.payload().length() + USUAL_FRAMING_BYTES;
-        Encoder out = new Encoder(size).varint(entries.size());
-        for (Entry entry : entries) {
-            entry.dot().encode(out);
-            out.bytes(entry.payload());
-        }
+        Encoder out = new Encoder(size).list(entries, (entry, o) -> {
+            entry.dot().encode(o);
+            o.bytes(entry.payload());
+        });
         below.encode(out);
         return out.toBytes();
     }
@@ -54,9 +53,6 @@ record Row(List<Entry> entries, Tally below) {
     static Row decode(@Nullable Bytes encoded) {
         if (encoded == null) return ABSENT;
         Decoder in = new Decoder(encoded);
-        int count = in.count();
-        List<Entry> entries = new ArrayList<>(count);
-        while (entries.size() < count) entries.add(new Entry(Dot.decode(in), in.bytes()));
-        return new Row(entries, Tally.decode(in));
+        return new Row(in.list(i -> new Entry(Dot.decode(i), i.bytes())), Tally.decode(in));
     }
 }

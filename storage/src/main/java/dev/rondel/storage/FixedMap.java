@@ -65,7 +65,7 @@ final class FixedMap implements AutoCloseable {
     }
 
     byte @Nullable [] get(Bytes key) {
-        return mayHold(key) ? map().get(key.toArray()) : null;
+        return mayHold(key.hash64()) ? map().get(key.toArray()) : null;
     }
 
     /** Returns the location that it replaces. */
@@ -78,7 +78,7 @@ final class FixedMap implements AutoCloseable {
     }
 
     byte @Nullable [] remove(Bytes key) {
-        return mayHold(key) ? map().remove(key.toArray()) : null;
+        return mayHold(key.hash64()) ? map().remove(key.toArray()) : null;
     }
 
     /** A copy, so that no lock is held while it is used. */
@@ -91,16 +91,15 @@ final class FixedMap implements AutoCloseable {
         return entries;
     }
 
-    private boolean mayHold(Bytes key) {
-        long hash = key.hash64();
+    private boolean mayHold(long hash) {
         return (bitsOf(hash) & ~filter.getAtIndex(ValueLayout.JAVA_LONG, wordOf(hash))) == 0;
     }
 
     private boolean addIfSurelyNew(Bytes key, byte[] location) {
         long hash = key.hash64();
-        long word = filter.getAtIndex(ValueLayout.JAVA_LONG, wordOf(hash));
-        if ((bitsOf(hash) & ~word) == 0) return false;
+        if (mayHold(hash)) return false;
 
+        long word = filter.getAtIndex(ValueLayout.JAVA_LONG, wordOf(hash));
         filter.setAtIndex(ValueLayout.JAVA_LONG, wordOf(hash), word | bitsOf(hash));
         fresh.add(Map.entry(key.toArray(), location));
         if (fresh.size() == MAX_FRESH || key.length() > MAX_FRESH_KEY_BYTES) addFresh();
