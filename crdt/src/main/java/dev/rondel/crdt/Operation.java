@@ -4,7 +4,10 @@ import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Decoder;
 import dev.rondel.crdt.codec.Encoder;
 import dev.rondel.crdt.codec.MalformedException;
+import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a client asks to have done to a value, or to a field of one. */
 public sealed interface Operation {
@@ -46,6 +49,30 @@ public sealed interface Operation {
                 op.removes.isEmpty() && op.updates.stream().allMatch(update -> update.operation.onlyAdds());
             case Assign _, Write _, Clear _ -> false;
         };
+    }
+
+    /**
+     * One operation with the effect of all these, which {@linkplain #onlyAdds only add}. Null if there is none: they are
+     * for different kinds, or their amounts pass 64 bits.
+     */
+    static @Nullable Operation joined(List<Operation> additions) {
+        Operation first = additions.getFirst();
+        BigInteger amount = BigInteger.ZERO;
+        List<MemberChange> changes = new ArrayList<>();
+        List<FieldUpdate> updates = new ArrayList<>();
+        for (Operation addition : additions) {
+            switch (addition) {
+                case Increment op when first instanceof Increment -> amount = amount.add(BigInteger.valueOf(op.amount));
+                case Members op when first instanceof Members -> changes.addAll(op.changes);
+                case Fields op when first instanceof Fields -> updates.addAll(op.updates);
+                default -> {
+                    return null;
+                }
+            }
+        }
+        if (first instanceof Members) return new Members(changes);
+        if (first instanceof Fields) return new Fields(List.of(), updates);
+        return amount.bitLength() < Long.SIZE ? new Increment(amount.longValue()) : null;
     }
 
     /** Throws {@link RefusedException} if maps nest too deeply. What passes is safe to encode and to recurse over. */

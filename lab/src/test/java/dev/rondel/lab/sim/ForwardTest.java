@@ -7,6 +7,7 @@ import dev.rondel.crdt.Operation;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.vnode.Failure;
 import dev.rondel.vnode.Key;
+import dev.rondel.vnode.protocol.Tokens;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToLongFunction;
@@ -36,8 +37,10 @@ class ForwardTest {
         return IntStream.range(0, 16);
     }
 
+    /** With a context, so that they are not joined into one. */
     private List<Pending<Bytes>> increment(SimNode node, int times) {
-        return Stream.generate(() -> node.client().timeout(60_000).update(key, Kind.COUNTER, Ops.increment(1)))
+        return Stream.generate(() ->
+                        node.client().timeout(60_000).update(key, Kind.COUNTER, Ops.increment(1), Tokens.NOTHING_SEEN))
                 .limit(times)
                 .toList();
     }
@@ -120,7 +123,9 @@ class ForwardTest {
         Operation.FieldUpdate b = Ops.at("b", Kind.COUNTER, Ops.increment(1));
         Operation.FieldUpdate c = Ops.at("c", Kind.COUNTER, Ops.increment(1));
         List<Pending<Bytes>> writes = IntStream.range(0, 20)
-                .mapToObj(i -> order.get(4).client().update(map, Kind.MAP, Ops.fields(a, i % 2 == 0 ? b : c)))
+                .mapToObj(i -> order.get(4)
+                        .client()
+                        .update(map, Kind.MAP, Ops.fields(a, i % 2 == 0 ? b : c), Tokens.NOTHING_SEEN))
                 .toList();
         sim.runFor(millis);
         sim.network().setFaults(0.3, 0, 1);
@@ -149,8 +154,10 @@ class ForwardTest {
     @Test
     void aRefusedUpdateFailsAloneAmongThoseDraftedWithIt() {
         List<Pending<Bytes>> before = increment(forwarder, 3);
-        Pending<Bytes> overflow =
-                forwarder.client().timeout(60_000).update(key, Kind.COUNTER, Ops.increment(Long.MAX_VALUE));
+        Pending<Bytes> overflow = forwarder
+                .client()
+                .timeout(60_000)
+                .update(key, Kind.COUNTER, Ops.increment(Long.MAX_VALUE), Tokens.NOTHING_SEEN);
         List<Pending<Bytes>> after = increment(forwarder, 3);
 
         assertThat(overflow.failure().reason()).isEqualTo(Failure.Reason.REFUSED);

@@ -18,11 +18,17 @@ public final class Tokens {
     private static final int SHARD_CONTEXTS = 9;
     private static final int MAX_CONTEXT_BYTES = 1 << 20;
 
+    /** The vclock of a writer who found nothing. Unlike a write with none, it replaces nothing either. */
+    public static final Bytes NOTHING_SEEN = encode(CausalContext.EMPTY);
+
     private Tokens() {}
 
     /** Null for a key that was never written. */
     public static @Nullable Bytes ofContext(CausalContext context) {
-        if (context.isEmpty()) return null;
+        return context.isEmpty() ? null : encode(context);
+    }
+
+    private static Bytes encode(CausalContext context) {
         Encoder out = new Encoder().u8(CONTEXT);
         context.encode(out);
         return seal(out);
