@@ -91,6 +91,44 @@ class LargeValuesTest {
     }
 
     @Test
+    void moreDeltasThanOneStepMayPassAreStillFound() {
+        c.crash();
+        sim.awaitLinks();
+        Bytes seen = a.client().fetch(key, Kind.SET, Selection.NOTHING).get().context();
+        // With a context, each has a delta of its own.
+        assertThat(IntStream.range(0, 9_000)
+                        .mapToObj(i -> a.client().update(key, Kind.SET, Ops.add("new" + i % 10), seen))
+                        .toList())
+                .allMatch(Pending::succeeds);
+        sim.isolate(a);
+        sim.isolate(b);
+        c.restart();
+        sim.poll("d has handed over", () -> !d.holds(key));
+
+        assertThat(c.hashOf(key)).isEqualTo(a.hashOf(key));
+        assertThat(sim.total(Counts.Event.STATE_MERGES)).isZero();
+    }
+
+    @Test
+    void aFallbackKeepsNoEndlessLogOfASmallValue() {
+        sim.createType("maps", "datatype", "map");
+        Key map = SimCluster.key("maps", "k");
+        List<SimNode> order = sim.preferenceList(map);
+        int rowsBefore = rows(order.get(3)).size();
+        order.get(2).crash();
+        sim.awaitLinks();
+        for (int i = 0; i < 120; i++) {
+            Operation assign = Ops.fields(Ops.at("r", Kind.REGISTER, Ops.assign(i + "v".repeat(256 << 10))));
+            order.get(0).client().w(3).update(map, Kind.MAP, assign).get();
+        }
+        assertThat(rows(order.get(3))).hasSizeLessThan(rowsBefore + 100);
+
+        sim.heal();
+        sim.awaitHandoff();
+        assertThat(order.get(2).hashOf(map)).isEqualTo(order.get(0).hashOf(map));
+    }
+
+    @Test
     void deletingTheKeyReclaimsItsRowsAndLog() {
         a.client().w(3).update(key, Kind.SET, new Operation.Clear()).get();
         assertThat(b.client().fetch(key, Kind.SET).get().found()).isFalse();

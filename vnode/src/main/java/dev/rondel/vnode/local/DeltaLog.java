@@ -25,6 +25,10 @@ import java.util.function.Predicate;
 public final class DeltaLog implements History {
     private static final int BYTES_PER_ENTRY = 16;
     private static final long ROOM_FOR_DELTAS_IN_FLIGHT = 32 << 10;
+    /** A fallback's few rows may belong to a large value, which only deltas can join cheaply. */
+    private static final long ROOM_IN_A_FALLBACK = 16 << 20;
+    /** Looking for deltas holds up the loop, and this many take a few milliseconds. */
+    private static final int MAX_ENTRIES_PASSED = 8192;
 
     /** Some deltas, oldest first, and the position to go on from. */
     public record Run(List<Bytes> deltas, long next) {}
@@ -43,23 +47,25 @@ public final class DeltaLog implements History {
         return end;
     }
 
-    /** The position of the oldest of these dots, unless one of them is missing. */
+    /** A position from which the log holds these dots, unless it is plain that one of them is missing. */
     public OptionalLong positionOf(CausalContext dots) {
-        return search(dots, delta -> {});
+        return search(dots, MAX_ENTRIES_PASSED, _ -> {});
     }
 
     @Override
     public boolean visit(CausalContext dots, Consumer<Delta> visitor) {
-        return search(dots, delta -> visitor.accept(Delta.decode(delta))).isPresent();
+        return search(dots, Long.MAX_VALUE, delta -> visitor.accept(Delta.decode(delta)))
+                .isPresent();
     }
 
-    /** Newest first, so that the work follows how far back the dots lie. */
-    private OptionalLong search(CausalContext dots, Consumer<Bytes> found) {
+    /** Newest first, so that the work follows how far back the dots lie. Past so many entries it gives the log's start. */
+    private OptionalLong search(CausalContext dots, long mostEntries, Consumer<Bytes> found) {
         long left = dots.dotCount();
         if (left == 0) return OptionalLong.of(end);
         if (left > (end - start) / BYTES_PER_ENTRY + 1) return OptionalLong.empty();
         try (Cursor cursor = entries.scan(key(start), key(end), true)) {
-            while (cursor.next()) {
+            for (long passed = 0; cursor.next(); passed++) {
+                if (passed == mostEntries) return OptionalLong.of(start);
                 if (!dots.contains(Delta.dotOf(cursor.value()))) continue;
                 found.accept(cursor.value());
                 if (--left == 0) return OptionalLong.of(position(cursor));
@@ -68,14 +74,17 @@ public final class DeltaLog implements History {
         return OptionalLong.empty();
     }
 
-    /** The wanted deltas from a position on, up to about this many bytes of them. */
+    /**
+     * The wanted deltas from a position on, up to about this many bytes of them. Only the log's end gives none: a long
+     * stretch without any ends in one that is not wanted, which does no harm.
+     */
     public Run read(long from, Predicate<Dot> wanted, int maxBytes) {
         List<Bytes> deltas = new ArrayList<>();
         long room = maxBytes;
         try (Cursor cursor = entries.scan(key(from), key(Math.max(from, end)), false)) {
-            while (cursor.next()) {
-                if (room <= 0) return new Run(deltas, position(cursor));
-                if (!wanted.test(Delta.dotOf(cursor.value()))) continue;
+            for (int passed = 0; cursor.next(); passed++) {
+                if (room <= 0 || passed > MAX_ENTRIES_PASSED) return new Run(deltas, position(cursor));
+                if (passed < MAX_ENTRIES_PASSED && !wanted.test(Delta.dotOf(cursor.value()))) continue;
                 deltas.add(cursor.value());
                 room -= cursor.value().length();
             }
@@ -89,8 +98,10 @@ public final class DeltaLog implements History {
     }
 
     /** Cuts only once the log is a quarter too long, so that most updates pay nothing for it. */
-    static Header.Reference trim(Batch batch, Bytes key, Header.Reference log, long valueBytes) {
-        long budget = valueBytes / 4 + Math.min(valueBytes * 16, ROOM_FOR_DELTAS_IN_FLIGHT);
+    static Header.Reference trim(Batch batch, Bytes key, Header.Reference log, long valueBytes, boolean isKeeper) {
+        long budget = isKeeper
+                ? valueBytes / 4 + Math.min(valueBytes * 16, ROOM_FOR_DELTAS_IN_FLIGHT)
+                : valueBytes * 4 + ROOM_IN_A_FALLBACK;
         if (log.logEnd() - log.logStart() <= budget + budget / 4) return log;
         long start = log.logEnd() - budget;
         Area.logOf(key).into(batch).deleteRows(key(log.logStart()), key(start));

@@ -11,6 +11,7 @@ import dev.rondel.crdt.rows.Cursor;
 import dev.rondel.crdt.rows.Overlay;
 import dev.rondel.crdt.rows.RowSource;
 import dev.rondel.storage.Batch;
+import dev.rondel.storage.ClosedRowsException;
 import dev.rondel.storage.DamagedException;
 import dev.rondel.storage.Store;
 import dev.rondel.storage.WriteRefusedException;
@@ -131,10 +132,9 @@ public final class Values {
         if (reference != null) {
             state.rows().writeTo(Area.rowsOf(id.key(), reference.generation()).into(batch));
             if (delta != null) reference = DeltaLog.append(batch, id.key(), reference, delta);
-            if (site.isKeeper(id) && !staging.containsKey(id.key())) {
+            if (!staging.containsKey(id.key()))
                 reference = DeltaLog.trim(
-                        batch, id.key(), reference, summary.tally().bytes());
-            }
+                        batch, id.key(), reference, summary.tally().bytes(), site.isKeeper(id));
         }
         store(value, new Header(value.actor(), summary, reference), state.rows(), batch);
     }
@@ -236,6 +236,8 @@ public final class Values {
     }
 
     public void discard(ValueId id, RuntimeException damage) {
+        // The key may have been written again since the reader's snapshot went.
+        if (damage instanceof ClosedRowsException) return;
         LOG.error("Discarding the local copy of {}, to be repaired from other replicas: {}", id, damage.getMessage());
         site.counts().add(Counts.Event.DAMAGED_VALUES);
         try {
