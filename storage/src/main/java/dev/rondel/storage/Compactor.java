@@ -3,6 +3,7 @@ package dev.rondel.storage;
 import dev.rondel.crdt.codec.Bytes;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -35,6 +36,7 @@ final class Compactor {
 
     private static final int OVERDRAWN_STEP_ENTRIES = 1024;
     private static final int STEP_BYTES = 1 << 20;
+    private static final int STEPS_BETWEEN_SEGMENTS = 32;
 
     /** Runs a task on the loop and waits for its result. */
     interface LoopCalls {
@@ -81,9 +83,9 @@ final class Compactor {
     void compactAll() throws IOException {
         log.sync(loop.call(log::beginSegment));
         for (Segment segment : sealedSegments()) {
-            // This may take hours, and the segments that fill meanwhile should not wait that long for their hints.
-            while (summariseOne(sealedSegments())) pace(sealedSegments());
-            compact(segment);
+            // This may take hours, which the hints and garbage of the segments that fill meanwhile cannot wait for.
+            for (int steps = 0; steps < STEPS_BETWEEN_SEGMENTS; steps++) if (!step()) break;
+            if (log.segments.holds(segment)) compact(segment);
         }
         log.space.dropWorn();
         drainedRows().compact();
@@ -113,7 +115,14 @@ final class Compactor {
     private @Nullable Segment choose(List<Segment> sealed) {
         if (sealed.isEmpty()) return null;
         Segment oldest = sealed.get(0);
-        if (oldest.id <= lastWithGaps) return oldest;
+        if (oldest.id <= lastWithGaps) {
+            // The oldest may free nothing, so later garbage goes first once writers are being held back.
+            return sealed.stream()
+                    .filter(later -> later.id > lastWithGaps && garbage(later) >= WORTHWHILE_GARBAGE)
+                    .max(Comparator.comparingDouble(this::garbage))
+                    .filter(_ -> log.writer.overdraftBytes() > 0)
+                    .orElse(oldest);
+        }
         Segment best = oldest;
         for (Segment segment : sealed) {
             if (segment.damaged) return segment;

@@ -22,6 +22,10 @@ record Layout(Path root) {
         return root.resolve("keys");
     }
 
+    Path unnotedDamage() {
+        return root.resolve("unnoted-damage");
+    }
+
     Path rows() {
         return root.resolve("rows");
     }

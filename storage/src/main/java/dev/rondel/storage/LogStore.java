@@ -192,6 +192,22 @@ public final class LogStore implements Store, Closeable {
         return log.damageCount();
     }
 
+    @Override
+    public void damageNoted() {
+        // On a full disk, some of those writes were refused.
+        if (damageCount() == 0 || refusal() != null) return;
+        whenSynced(isSynced -> {
+            try {
+                if (isSynced) Files.deleteIfExists(layout.unnotedDamage());
+            } catch (IOException e) {
+                LOG.warn(
+                        "Cannot delete {}, so the next start will check this node's data again",
+                        layout.unnotedDamage(),
+                        e);
+            }
+        });
+    }
+
     /** Compacts the whole log and all rows. Any thread may call it, but the loop must not wait for the result. */
     public CompletableFuture<@Nullable Void> compactNow() {
         return housekeeper.compactAll();

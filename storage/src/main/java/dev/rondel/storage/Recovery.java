@@ -2,6 +2,7 @@ package dev.rondel.storage;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -55,10 +56,11 @@ final class Recovery {
             }
         }
         Map<Integer, Long> shortened = shortenedSegments();
+        boolean rowsLost = gapEnd > rowsPosition || rowsPosition < segments.rowsFloor();
+        rememberDamage(log.damageCount() > 0 || rowsLost || !shortened.isEmpty());
         segments.saveManifest();
         log.start();
         log.append(List.of());
-        boolean rowsLost = gapEnd > rowsPosition || rowsPosition < segments.rowsFloor();
         dropUntrusted(rowsLost, shortened);
         log.sync();
         for (Segment segment : toReplay) {
@@ -74,6 +76,16 @@ final class Recovery {
         }
         segments.saveManifest();
         Files.deleteIfExists(layout.keys());
+    }
+
+    /** Recovery and compaction remove the evidence, and the process may end before {@link Store#damageNoted}. */
+    private void rememberDamage(boolean isFound) throws IOException {
+        Path marker = layout.unnotedDamage();
+        if (Files.exists(marker)) {
+            log.reportDamage("an earlier start found some in %s, and ended too soon".formatted(layout.root()));
+        } else if (isFound) {
+            Disk.syncName(Files.createFile(marker));
+        }
     }
 
     /** Opens every segment that should exist, as an empty file if it is lost, and gathers their synced lengths. */

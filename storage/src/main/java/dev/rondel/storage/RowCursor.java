@@ -78,7 +78,7 @@ final class RowCursor implements Cursor {
     }
 
     private void requireOpen() {
-        if (closed) throw Rows.gone();
+        if (closed) throw new ClosedRowsException();
     }
 
     @Override

@@ -207,14 +207,14 @@ final class Rows implements RowSource, RowCursor.Owner, AutoCloseable {
     }
 
     Store.Snapshot snapshot() {
-        if (closed) throw gone();
+        if (!db.isOwningHandle()) throw new ClosedRowsException();
         View view = new View();
         views.add(view);
         return view;
     }
 
     private @Nullable Bytes row(ReadOptions options, Bytes key) {
-        if (!options.isOwningHandle()) throw gone();
+        if (!options.isOwningHandle()) throw new ClosedRowsException();
         try {
             byte[] value = db.get(options, stored(key));
             return value == null ? null : Bytes.wrap(value);
@@ -224,7 +224,7 @@ final class Rows implements RowSource, RowCursor.Owner, AutoCloseable {
     }
 
     private Cursor scan(ReadOptions options, Bytes from, Bytes to, boolean reverse) {
-        if (!options.isOwningHandle()) throw gone();
+        if (!options.isOwningHandle()) throw new ClosedRowsException();
         RowCursor cursor = new RowCursor(this, db, new ReadOptions(options), from, to, reverse);
         cursors.add(cursor);
         return cursor;
@@ -252,10 +252,6 @@ final class Rows implements RowSource, RowCursor.Owner, AutoCloseable {
 
     private String describe(RocksDBException cause) {
         return "the rows in " + path + " failed: " + cause.getMessage();
-    }
-
-    static DamagedException gone() {
-        return new DamagedException("these rows were closed, or set aside as damaged");
     }
 
     static byte[] stored(Bytes key) {
@@ -330,7 +326,11 @@ final class Rows implements RowSource, RowCursor.Owner, AutoCloseable {
         public void onFlushBegin(RocksDB source, FlushJobInfo flush) {
             boolean synced = false;
             long reflected = reflected();
-            while (!synced && !closed) synced = log.writer.awaitSynced(reflected);
+            while (!synced && !closed) {
+                // The log will never get that far, and the loop may be stalled in a write that waits for this flush.
+                if (log.writer.hasFailed()) stop();
+                else synced = log.writer.awaitSynced(reflected);
+            }
         }
 
         /** Asks RocksDB, because the write that it is flushing may not have returned to set the position. */

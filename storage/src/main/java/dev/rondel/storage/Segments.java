@@ -74,6 +74,10 @@ final class Segments implements Closeable {
         return List.copyOf(byId.headMap(id).values());
     }
 
+    boolean holds(Segment segment) {
+        return byId.containsKey(segment.id);
+    }
+
     boolean isOldest(Segment segment) {
         return byId.firstKey() == segment.id;
     }

@@ -80,4 +80,10 @@ public interface Store extends RowSource {
 
     /** Rises whenever damage makes the store drop objects, so that what was derived from them can be rebuilt. */
     long damageCount();
+
+    /**
+     * Says that the writes so far record all that must be done about the damage which the store found as it opened. Until
+     * then, each later opening counts that damage again.
+     */
+    default void damageNoted() {}
 }

@@ -9,7 +9,6 @@ import java.time.Duration;
  * @param segmentBytes the size of a log file; a larger batch gets a file to itself
  */
 public record StoreOptions(Sync sync, Duration syncInterval, int segmentBytes) {
-    public static final StoreOptions DEFAULTS = new StoreOptions(Sync.ALWAYS, Duration.ofSeconds(1), 32 << 20);
 
     private static final int MIN_SEGMENT_BYTES = 4 << 10;
     private static final int MAX_SEGMENT_BYTES = 1 << 30;

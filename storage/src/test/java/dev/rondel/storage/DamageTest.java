@@ -77,6 +77,7 @@ class DamageTest {
             if (!files.equals("log/.*log") && !files.startsWith("rows"))
                 assertThat(owners).isEqualTo(KEYS);
 
+            node.store.damageNoted();
             writeAll(node, "new");
             node.compact();
             node.crash();
@@ -166,6 +167,25 @@ class DamageTest {
     }
 
     @Test
+    void damageFoundAtAStartCountsAgainAtEachUntilItIsNoted() throws IOException {
+        try (Fixture node = new Fixture(directory)) {
+            node.put("key", "damaged");
+            node.sync();
+            node.put("later", "v");
+            node.sync();
+            node.crash(layout -> Fixture.flip(layout, "damaged"));
+            node.compact();
+
+            node.restart(_ -> {});
+            assertThat(node.store.damageCount()).isPositive();
+            node.store.damageNoted();
+            node.sync();
+            node.restart(_ -> {});
+            assertThat(node.store.damageCount()).isZero();
+        }
+    }
+
+    @Test
     void damageToTheLastWriteIsNotTakenForATornTailOnceWritesHavePaused() throws IOException {
         try (Fixture node = new Fixture(directory)) {
             node.put("key", "precious");
@@ -200,7 +220,7 @@ class DamageTest {
             });
             Store.Snapshot snapshot = node.store.snapshot();
             assertThatThrownBy(() -> Fixture.rows(node.store)).isInstanceOf(DamagedException.class);
-            assertThatThrownBy(() -> snapshot.row(bytes("r1"))).isInstanceOf(DamagedException.class);
+            assertThatThrownBy(() -> snapshot.row(bytes("r1"))).isInstanceOf(ClosedRowsException.class);
             assertThat(node.store.damageCount()).isOne();
             assertThat(node.layout.root().resolve("damaged")).isNotEmptyDirectory();
 

@@ -11,9 +11,14 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 class FailingDiskTest {
@@ -21,6 +26,7 @@ class FailingDiskTest {
         volatile boolean nearlyFull;
         volatile boolean full;
         volatile boolean failNextSync;
+        volatile BooleanSupplier isAnswering = () -> true;
 
         @Override
         void write(FileChannel file, ByteBuffer bytes, long offset) throws IOException {
@@ -32,6 +38,7 @@ class FailingDiskTest {
 
         @Override
         void sync(FileChannel file) throws IOException {
+            while (!isAnswering.getAsBoolean()) LockSupport.parkNanos(1_000_000);
             if (failNextSync) {
                 failNextSync = false;
                 throw new IOException("Input/output error");
@@ -99,6 +106,29 @@ class FailingDiskTest {
         node.crash();
         assertThat(node.get("caught")).isEqualTo("v");
         assertThat(node.store.damageCount()).isZero();
+    }
+
+    @Test
+    @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void anFsyncThatStallsAndThenFailsLeavesTheStoreReadable() {
+        Thread loop = Thread.currentThread();
+        AtomicInteger filled = new AtomicInteger();
+        // Each row fills a memtable, and RocksDB stalls the fifth until one is flushed.
+        disk.isAnswering = () -> filled.get() >= 4
+                && Stream.of(loop.getStackTrace())
+                        .anyMatch(frame -> frame.getClassName().equals("org.rocksdb.RocksDB"));
+        disk.failNextSync = true;
+        Bytes row = Bytes.wrap(new byte[17 << 20]);
+
+        assertThatThrownBy(() -> {
+                    for (; filled.get() < 8; filled.incrementAndGet())
+                        node.write(batch -> batch.putRow(bytes("row" + filled), row));
+                })
+                .isInstanceOf(WriteRefusedException.class);
+        assertThat(node.awaitDurable()).isFalse();
+        try (Store.Snapshot snapshot = node.store.snapshot()) {
+            assertThat(snapshot.row(bytes("safe"))).isEqualTo(bytes("v"));
+        }
     }
 
     @Test

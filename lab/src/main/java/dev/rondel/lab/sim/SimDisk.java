@@ -217,6 +217,11 @@ public final class SimDisk implements Store {
     }
 
     @Override
+    public void damageNoted() {
+        medium.store().damageNoted();
+    }
+
+    @Override
     public long damageCount() {
         return medium.store().damageCount();
     }

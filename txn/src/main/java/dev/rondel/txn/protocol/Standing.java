@@ -78,6 +78,8 @@ final class Standing {
         this.afterDamage = afterDamage;
         Bytes stored = site.store().row(Table.MARK);
         mark = stored == null ? null : Mark.decode(new Decoder(stored));
+        // Now, as the store is about to forget the damage. A disk that refuses this remembers it.
+        if (site.store().damageCount() > 0 && site.store().refusal() == null) store(null);
     }
 
     boolean isWhole() {

@@ -99,6 +99,8 @@ public final class DataLayer implements Database {
             loop.every(BACKGROUND_TICK_MILLIS, () -> antiEntropy.tickUnlessOwed(queries::isOwed));
         scrub = new Scrub(parts, antiEntropy);
         loop.every(BACKGROUND_TICK_MILLIS, scrub::tick);
+        // After this task, which makes the layers above too: each part has then recorded its doubts.
+        loop.execute(store::damageNoted);
     }
 
     /** For the layers built on this one. */
