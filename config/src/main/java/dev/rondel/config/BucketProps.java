@@ -36,11 +36,14 @@ public final class BucketProps {
 
     /** These properties with more laid over them: a bucket's over its type's. */
     public BucketProps with(PropOverrides more) {
-        if (more.isEmpty()) return this;
-        BucketProps result = new BucketProps(overrides.with(more));
-        // A bucket cannot keep more precision than its type has fallen to.
-        if (result.hllPrecision() <= hllPrecision()) return result;
-        return new BucketProps(result.overrides.with(PropOverrides.of(Map.of("hll_precision", hllPrecision()))));
+        return more.isEmpty() ? this : new BucketProps(overrides.with(inForce(more)));
+    }
+
+    /** What a bucket's overrides come to over these: it cannot keep more precision than its type has fallen to. */
+    public PropOverrides inForce(PropOverrides more) {
+        return more.get(Prop.HLL_PRECISION) instanceof Integer wanted && wanted > hllPrecision()
+                ? more.with(PropOverrides.of(Map.of("hll_precision", hllPrecision())))
+                : more;
     }
 
     public int nVal() {

@@ -23,6 +23,14 @@ public final class PropRules {
         InvalidPropsException.throwIfAny(conflicts(BucketProps.ofType(overrides)));
     }
 
+    /** Why a bucket cannot have these properties together, or null if it can. */
+    public static @Nullable String conflictIn(BucketProps props) {
+        return conflicts(props).stream()
+                .map(problem -> problem.property() + " " + problem.complaint())
+                .findFirst()
+                .orElse(null);
+    }
+
     /** Checks a change to an active type, or to a bucket, whose properties are now {@code current}. */
     public static void checkChange(BucketProps current, PropOverrides change) {
         List<Problem> problems = new ArrayList<>();

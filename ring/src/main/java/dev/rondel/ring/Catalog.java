@@ -66,6 +66,23 @@ record Catalog(
         return replace(type, type.overrides().with(change));
     }
 
+    /**
+     * Refuses a type's new properties if they conflict with a bucket's own. It is a check of proposals, as a log must replay
+     * as it always has.
+     */
+    void checkBucketsAfter(Catalog before) {
+        for (BucketType type : types.values()) {
+            BucketType old = before.types.get(type.name());
+            if (old == null || old.overrides().equals(type.overrides())) continue;
+            type.buckets().forEach(bucket -> {
+                String conflict = PropRules.conflictIn(type.propsOf(bucket));
+                if (conflict == null || PropRules.conflictIn(old.propsOf(bucket)) != null) return;
+                throw new RefusedException(
+                        "in the bucket '%s', %s; change that bucket first".formatted(bucket, conflict));
+            });
+        }
+    }
+
     Catalog setBucket(BucketId bucket, PropOverrides change) {
         BucketType type = typeOf(bucket);
         PropRules.checkChange(type.propsOf(bucket.name()), change);

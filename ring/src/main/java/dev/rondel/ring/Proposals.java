@@ -159,6 +159,7 @@ final class Proposals {
                     return true;
                 }
                 CatalogLimits.check(change, after.catalog(), log.since(0));
+                after.catalog().checkBucketsAfter(state.catalog());
                 wish.entry = Entries.of(loop.random().nextLong(), change);
                 wish.needsAllMembers = change instanceof Change.Commit;
             } catch (RefusedException e) {

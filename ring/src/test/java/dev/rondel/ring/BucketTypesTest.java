@@ -62,6 +62,17 @@ class BucketTypesTest {
     }
 
     @Test
+    void aTypeUpdateMayNotConflictWithABucketsOwnProperties() {
+        Node node = sim.form(1).node(0);
+        node.addType(TYPE, props("dvv_enabled", false));
+        node.set(BUCKET, "last_write_wins", true);
+
+        assertThat(update(node, TYPE, "dvv_enabled", true).message()).startsWith("in the bucket 'b', last_write_wins");
+        node.succeed((at, reply) -> at.resetBucket(BUCKET, reply));
+        assertThat(update(node, TYPE, "dvv_enabled", true)).isEqualTo(Outcome.DONE);
+    }
+
+    @Test
     void settingWhatIsAlreadySetDoesNotGrowTheLog() {
         Node node = sim.form(1).node(0);
         node.addType(TYPE, PropOverrides.NONE);

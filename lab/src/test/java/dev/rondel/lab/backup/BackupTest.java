@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.rondel.config.BucketId;
 import dev.rondel.crdt.Kind;
 import dev.rondel.crdt.codec.Bytes;
 import dev.rondel.crdt.codec.Decoder;
@@ -30,12 +31,14 @@ import dev.rondel.vnode.query.Search;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -126,6 +129,31 @@ class BackupTest {
         byte[] bytes = Files.readAllBytes(file);
         bytes[bytes.length / 2] ^= 1;
         Files.write(file, bytes);
+    }
+
+    @Test
+    void aBucketWhoseTypeHasFallenBelowItsPrecisionIsRestored() throws IOException {
+        BucketId bucket = BucketId.of("hlls", "b");
+        source.sim.createType("hlls", "datatype", "hll");
+        source.sim.change((cluster, reply) -> cluster.setBucket(bucket, SimCluster.props("hll_precision", 12), reply));
+        source.sim.updateType("hlls", "hll_precision", 10);
+        backUp();
+
+        Rig target = new Rig(2, 1);
+        restoreAndCompare(target);
+        assertThat(target.sim.node(0).cluster().state().props(bucket).hllPrecision())
+                .isEqualTo(10);
+    }
+
+    @Test
+    void onlyItsOwnerMayReadABackup() throws IOException {
+        backUp();
+        try (Stream<Path> files = Files.list(directory)) {
+            assertThat(files.filter(file -> file.toFile().length() > 0))
+                    .singleElement()
+                    .satisfies(file -> assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                            .isEqualTo("rw-------"));
+        }
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.rondel.server.backup;
 
 import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
@@ -14,11 +15,16 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Set;
 
 /** Writes the next file of a {@link Shelf}. It gets its name only once it is whole and on disk. */
 final class BackupWriter implements Closeable {
     private static final int BUFFER_BYTES = 256 << 10;
+    private static final FileAttribute<?> OWNER_ONLY =
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
 
     private final Path draft;
     private final Path target;
@@ -34,7 +40,8 @@ final class BackupWriter implements Closeable {
             open = new Extent(shelf.last() + 1, Shelf.PREAMBLE_BYTES, Shelf.PREAMBLE_BYTES, 0);
             target = shelf.path(open.backup());
             draft = shelf.directory().resolve("unfinished");
-            file = FileChannel.open(draft, CREATE, WRITE).truncate(0);
+            Files.deleteIfExists(draft);
+            file = FileChannel.open(draft, Set.of(CREATE_NEW, WRITE), OWNER_ONLY);
         } catch (IOException e) {
             lock.close();
             throw e;

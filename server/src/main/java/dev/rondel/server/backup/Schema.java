@@ -42,7 +42,10 @@ final class Schema {
         PropOverrides overrides = PropOverrides.decode(in);
         BucketType present = cluster.state().type(name);
         if (bucket != null) {
-            cluster.setBucket(new BucketId(name, bucket), overrides, reply);
+            cluster.setBucket(
+                    new BucketId(name, bucket),
+                    present == null ? overrides : present.props().inForce(overrides),
+                    reply);
         } else if (present != null && present.isActive()) {
             reply.accept(compare(present, BucketType.resolve(name, overrides)));
         } else {
