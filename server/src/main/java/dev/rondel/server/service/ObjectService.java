@@ -1,5 +1,6 @@
 package dev.rondel.server.service;
 
+import static dev.rondel.vnode.protocol.Tokens.NOTHING_SEEN;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.rondel.config.BucketProps;
@@ -83,9 +84,11 @@ public final class ObjectService {
 
         return calls.get(key, options.forRead(props))
                 .exceptionally(thrown -> {
-                    // As in Riak, "only if absent" lets the write through when the read fails.
-                    if (put.conditions.asksOnlyNoneMatch()) return NOTHING;
-                    throw RequestException.of(thrown);
+                    // As in Riak, "only if absent" lets the write through when the read fails. Overload may mean a
+                    // large value.
+                    RequestException failure = RequestException.of(thrown);
+                    if (put.conditions.asksOnlyNoneMatch() && !failure.isOverload()) return NOTHING;
+                    throw failure;
                 })
                 .thenCompose(stored -> {
                     Siblings current = siblings(stored, props);
@@ -93,8 +96,10 @@ public final class ObjectService {
                     if (put.asis && current.vclock().equals(vclock)) {
                         return completedFuture(put.returnBody ? Optional.of(current) : Optional.empty());
                     }
-                    // Creating a deleted key anew replaces the tombstones just read, which would else be siblings.
-                    Bytes seen = vclock == null && !current.isLive() ? stored.vclock() : vclock;
+                    // Creating a key replaces the tombstones just read, and no value that the read missed.
+                    Bytes seen = vclock == null && !current.isLive()
+                            ? Objects.requireNonNullElse(stored.vclock(), NOTHING_SEEN)
+                            : vclock;
                     return store(key, props, content, seen, write, put.returnBody);
                 });
     }

@@ -98,7 +98,7 @@ final class VersionedKeys {
             Siblings current = siblings(reading, props);
             conditions.check(current);
             // Riak's term for a write to a consistent type from a stale copy.
-            if (vclock != null && !vclock.equals(current.vclock()))
+            if (vclock != null && !vclock.equals(current.vclock()) && !vclock.equals(contextOf(reading, props)))
                 throw new RequestException(
                         Category.CONDITION_UNMET, "failed", "the vclock is not that of the newest version");
             if (op.action() == Op.Action.DELETE && !current.isLive()) return completedFuture(0L);
@@ -108,6 +108,13 @@ final class VersionedKeys {
                                     ? commitIf(op, vclock, conditions, props, deadline)
                                     : completedFuture(timeOf(outcome)));
         });
+    }
+
+    /** A client that read a data type holds its context, and not its vclock. */
+    private static @Nullable Bytes contextOf(Reading reading, BucketProps props) {
+        if (props.dataType() == null) return null;
+        return page(reading.rows().getFirst(), Kinds.of(props), Selection.NOTHING)
+                .context();
     }
 
     private CompletableFuture<Reading> read(Key key, Kind kind, Moment at, long timeout) {

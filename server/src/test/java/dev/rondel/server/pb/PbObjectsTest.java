@@ -130,6 +130,36 @@ class PbObjectsTest extends PbFixture {
     }
 
     @Test
+    void onlyIfAbsentNeverReplacesAValueThatItsReadMissed() throws IOException {
+        String untyped = "bucket:'missed' key:'k' ";
+        client.put(untyped + "content{value:'old'}");
+        String create = untyped + "content{value:'new'} if_none_match:true";
+
+        node.run(() -> node.database().readFailure = Failure.of(Reason.OVERLOAD));
+        assertThat(errorOf(() -> client.put(create))).isEqualTo("overload");
+        node.run(() -> node.database().readFailure = Failure.of(Reason.TIMEOUT));
+        client.put(create);
+
+        node.run(() -> node.database().readFailure = null);
+        assertThat(client.get(untyped).getContentList())
+                .map(content -> content.getValue().toStringUtf8())
+                .containsExactlyInAnyOrder("old", "new");
+    }
+
+    @Test
+    void aTransactionalDataTypeIsDeletedUnderItsCurrentContextOnly() throws IOException {
+        String map = "type:'txnmaps' bucket:'b' key:'k' ";
+        String increment =
+                map + "return_context:true op{map_op{updates{field{name:'n' type:COUNTER} counter_op{increment:1}}}}";
+        String stale = "vclock:" + quoted(client.update(increment).getContext());
+        String current = "vclock:" + quoted(client.update(increment).getContext());
+
+        assertThat(errorOf(() -> client.delete(map + stale))).isEqualTo("failed");
+        client.delete(map + current);
+        assertThat(client.fetch(map).hasValue()).isFalse();
+    }
+
+    @Test
     void asisDoesNothingUnderTheCurrentVclock() throws IOException {
         put("a", "asis:true");
         put("b", "asis:true " + vclock());
