@@ -49,6 +49,11 @@ public final class Datasets {
 
     private CompletableFuture<String> run(String... words) {
         return client.adminAsync(words).thenApply(reply -> {
+            if (reply.getUnavailable())
+                throw new UnknownOutcomeException(
+                        "the change may or may not have been made (%s)"
+                                .formatted(reply.getText().strip()),
+                        null);
             if (!reply.getOk())
                 throw new InvalidRequestException(reply.getText().strip());
             return reply.getText();

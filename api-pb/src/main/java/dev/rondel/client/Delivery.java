@@ -1,6 +1,5 @@
 package dev.rondel.client;
 
-import dev.rondel.pb.ErrorReplyException;
 import dev.rondel.pb.Frame;
 import dev.rondel.pb.MessageCode;
 import dev.rondel.pb.RpbErrorResp;
@@ -12,7 +11,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import javax.net.ssl.SSLHandshakeException;
 
 /** Takes one request from node to node until it is answered. This alone decides whether a request is sent again. */
 final class Delivery<M> implements Pipeline.Exchange {
@@ -91,9 +89,7 @@ final class Delivery<M> implements Pipeline.Exchange {
             return new UnknownOutcomeException(
                     "the update may or may not have been applied%s (%s)".formatted(resent, causes), last);
         }
-        // Before a request is sent, only the login can be answered with an error.
-        if (last instanceof ErrorReplyException || last instanceof SSLHandshakeException)
-            return new AccessDeniedException("could not log in (" + causes + ")", last);
+        if (Refusals.isOfLogin(last)) return new AccessDeniedException("could not log in (" + causes + ")", last);
         String problem = sends == 0 ? "no node could be reached" : "no node could serve the request";
         return new UnavailableException(problem + " (" + causes + ")", last);
     }

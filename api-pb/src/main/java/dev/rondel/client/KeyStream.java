@@ -30,7 +30,7 @@ final class KeyStream {
 
     /** Asks the first node that can be reached. */
     private static Connection connect(Session session, RpbListKeysReq request) {
-        StringJoiner failures = new StringJoiner("; ", "no node could be reached (", ")");
+        StringJoiner failures = new StringJoiner("; ", " (", ")");
         IOException last = null;
         for (Node node : session.router().plan(null)) {
             Connection connection = null;
@@ -46,7 +46,9 @@ final class KeyStream {
                 last = e;
             }
         }
-        throw new UnavailableException(failures.toString(), last);
+        if (last != null && Refusals.isOfLogin(last))
+            throw new AccessDeniedException("could not log in" + failures, last);
+        throw new UnavailableException("no node could be reached" + failures, last);
     }
 
     private static RpbListKeysResp receive(Connection connection) {

@@ -63,13 +63,18 @@ public final class ObjectRef extends Ref {
         return write(request(content, Context.NONE).setIfNoneMatch(true));
     }
 
-    /** Throws {@link ConditionFailedException} unless the key is still as the read that gave {@code seen} found it. */
+    /**
+     * Throws {@link ConditionFailedException} unless the key is still as the read that gave {@code seen} found it. A key
+     * that was found deleted always counts as changed: use {@link #putIfAbsent}.
+     */
     public void putIfUnchanged(Content content, Context seen) {
         Futures.await(() -> putIfUnchangedAsync(content, seen));
     }
 
     public CompletableFuture<Void> putIfUnchangedAsync(Content content, Context seen) {
-        return write(request(content, seen).setIfNotModified(true));
+        return seen.isEmpty()
+                ? putIfAbsentAsync(content)
+                : write(request(content, seen).setIfNotModified(true));
     }
 
     /**

@@ -1,7 +1,9 @@
 package dev.rondel.client;
 
+import dev.rondel.pb.ErrorReplyException;
 import dev.rondel.pb.RpbErrorResp;
 import java.util.regex.Pattern;
+import javax.net.ssl.SSLHandshakeException;
 
 /** Gives types to the server's errors. Riak's interface has no error codes, but fixes the wording. */
 final class Refusals {
@@ -15,6 +17,11 @@ final class Refusals {
     /** Only Rondel sets the flag, and only its overload promises that nothing was done. */
     static boolean didNothing(RpbErrorResp error) {
         return error.getUnavailable() && error.getErrmsg().toStringUtf8().equals("overload");
+    }
+
+    /** Whether a connection failed at its login. Before a request is sent, nothing else can be answered with an error. */
+    static boolean isOfLogin(Exception failure) {
+        return failure instanceof ErrorReplyException || failure instanceof SSLHandshakeException;
     }
 
     /** An {@link UnavailableException} from here says nothing yet of whether an update was applied. */

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Empty;
+import dev.rondel.pb.AdminResp;
 import dev.rondel.pb.Frame;
 import dev.rondel.pb.RpbContent;
 import dev.rondel.pb.RpbErrorResp;
@@ -120,6 +121,19 @@ class FailoverTest {
                 assertThat(keys.toList()).isEqualTo(all.getKeysList());
             }
         }
+    }
+
+    @Test
+    void aDatasetThatCouldNotBeAgreedHasAnUnknownOutcome() throws IOException {
+        AdminResp unserved = AdminResp.newBuilder()
+                .setText("no majority")
+                .setUnavailable(true)
+                .build();
+        connect((_, out) -> reply(out, 141, unserved));
+
+        assertThatThrownBy(() -> client.datasets().delete("d"))
+                .isInstanceOf(UnknownOutcomeException.class)
+                .hasMessageContaining("no majority");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.rondel.config;
 
+import java.net.InetSocketAddress;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,11 @@ public record Endpoint(String host, int port) {
         if (!parts.matches()) return null;
         int port = Integer.parseInt(parts.group(2));
         return port > 0xffff ? null : new Endpoint(parts.group(1), port);
+    }
+
+    /** Looks the host up. */
+    public InetSocketAddress address() {
+        return new InetSocketAddress(host, port);
     }
 
     @Override

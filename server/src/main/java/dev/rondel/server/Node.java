@@ -33,7 +33,6 @@ import dev.rondel.vnode.shell.VnodeActors;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -170,9 +169,7 @@ public final class Node implements AutoCloseable {
     }
 
     private void listen(Endpoint endpoint, Clients clients, ChannelHandler initializer) throws IOException {
-        Channel listener = loop.listen(
-                new InetSocketAddress(endpoint.host(), endpoint.port()),
-                connection -> clients.accept(connection, initializer));
+        Channel listener = loop.listen(endpoint.address(), connection -> clients.accept(connection, initializer));
         parts.addFirst(() -> listener.close().syncUninterruptibly());
     }
 

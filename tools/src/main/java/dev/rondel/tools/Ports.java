@@ -4,7 +4,6 @@ import dev.rondel.config.Endpoint;
 import dev.rondel.config.NodeSettings;
 import dev.rondel.ring.NodeId;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.util.HashMap;
 import java.util.Map;
@@ -29,7 +28,7 @@ final class Ports {
             throw CommandFailure.mistake("%s is named twice: by %s and by %s".formatted(endpoint, other, user));
         }
         try (ServerSocket probe = new ServerSocket()) {
-            probe.bind(new InetSocketAddress(endpoint.host(), endpoint.port()));
+            probe.bind(endpoint.address());
         } catch (IOException e) {
             throw CommandFailure.failed(
                     "cannot listen on %s (%s): %s. %s".formatted(endpoint, user, e.getMessage(), advice));

@@ -6,7 +6,6 @@ import dev.rondel.pb.Connection;
 import dev.rondel.pb.ErrorReplyException;
 import dev.rondel.pb.Login;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.List;
@@ -16,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** The node that admin commands go to, and how to reach it. */
 record Target(Endpoint endpoint, Duration timeout, @Nullable Login login) {
     Connection connect() throws IOException {
-        return Connection.open(new InetSocketAddress(endpoint.host(), endpoint.port()), timeout, login);
+        return Connection.open(endpoint.address(), timeout, login);
     }
 
     /** Runs one command over a connection of its own. */

@@ -65,6 +65,8 @@ class CommandsIT {
         assertThat(siblings.exitCode()).isEqualTo(CommandFailure.SIBLINGS);
         assertThat(siblings.out()).startsWith("MODIFIED").hasLineCount(3);
 
+        assertThat(shell.run("get plain/cli two --json").exitCode()).isEqualTo(CommandFailure.SIBLINGS);
+
         shell.ok("put plain/cli two c");
         assertThat(shell.ok("get plain/cli two")).isEqualTo("c");
         shell.ok("delete plain/cli two");
@@ -80,6 +82,15 @@ class CommandsIT {
         assertThat(shell.runOnTerminal("get cli raw").out()).isEqualTo("\\x1b[2Jgrüß\n${user.home} %n\n");
         shell.ok("put cli raw -- '--${user.home}'");
         assertThat(shell.ok("get cli raw")).isEqualTo("--${user.home}");
+    }
+
+    @Test
+    void getShowsATransactionalDataType() {
+        shell.ok(
+                "admin bucket-type create txncounters '{\"props\":{\"transactional\":true,\"datatype\":\"counter\"}}'");
+        shell.ok("admin bucket-type activate txncounters");
+        shell.ok("counter txncounters/cli k --add 5");
+        assertThat(shell.ok("get txncounters/cli k")).isEqualTo("5\n");
     }
 
     @Test

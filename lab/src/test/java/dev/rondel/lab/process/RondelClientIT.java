@@ -250,7 +250,7 @@ class RondelClientIT {
     @Test
     void refusalsHaveTypes() {
         ObjectRef object = client.bucket("plain", name).object("k");
-        object.put(Content.text("a"));
+        object.putIfUnchanged(Content.text("a"), object.get().context());
         Context first = object.get().context();
         object.put(Content.text("b"), Context.NONE);
         assertThatThrownBy(() -> object.get().value()).isInstanceOf(SiblingsException.class);

@@ -184,6 +184,11 @@ class SecurityIT {
         admin("security add-user app password=secret groups=staff");
     }
 
+    @Test
+    void alteringNothingIsRefused() throws IOException {
+        assertThat(root.admin(words("security alter-user ghost")).getText()).startsWith("nothing to change");
+    }
+
     @AfterAll
     void stop() throws IOException {
         root.close();

@@ -56,8 +56,7 @@ final class DatasetCommands {
 
     private static <T> Reply<T> reply(Consumer<Result> done, Function<T, Result> report) {
         return Reply.of(
-                result -> done.accept(report.apply(result)),
-                failure -> done.accept(Result.error(Errors.of(failure).text())));
+                result -> done.accept(report.apply(result)), failure -> done.accept(Result.error(Errors.of(failure))));
     }
 
     private static BucketId bucket(String path) {

@@ -64,6 +64,8 @@ final class SecurityCommands {
         requireCertificates();
         String name = args.get(0);
         Map<String, String> options = options(kind, args.subList(1, args.size()));
+        if (!isNew && options.isEmpty())
+            throw new IllegalArgumentException("nothing to change; give an option, as NAME=VALUE");
         String password = options.get("password");
         String groups = options.get("groups");
         CompletableFuture<String> hashing =

@@ -37,12 +37,13 @@ final class AdminCalls {
 
     private CompletableFuture<Answer> command(List<String> words) {
         CompletableFuture<AdminResp.Builder> reply = new CompletableFuture<>();
-        admin.run(
-                words,
-                result -> reply.complete(AdminResp.newBuilder()
-                        .setOk(result.ok())
-                        .setText(result.text())
-                        .setJson(result.json())));
+        admin.run(words, result -> {
+            AdminResp.Builder answer = AdminResp.newBuilder()
+                    .setOk(result.ok())
+                    .setText(result.text())
+                    .setJson(result.json());
+            reply.complete(result.isUnavailable() ? answer.setUnavailable(true) : answer);
+        });
         return reply.thenApply(AdminCalls::answer);
     }
 

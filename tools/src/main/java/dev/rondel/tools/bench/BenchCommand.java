@@ -166,7 +166,7 @@ public final class BenchCommand implements Callable<Integer> {
     }
 
     private static InetSocketAddress address(Endpoint node) {
-        return new InetSocketAddress(node.host(), node.port());
+        return node.address();
     }
 
     private PrintWriter err() {

@@ -75,7 +75,7 @@ abstract class DataCommand implements Callable<Integer> {
     }
 
     static InetSocketAddress address(Endpoint endpoint) {
-        return new InetSocketAddress(endpoint.host(), endpoint.port());
+        return endpoint.address();
     }
 
     static CommandFailure mistake(String message) {

@@ -20,18 +20,19 @@ public final class GetCommand extends KeyCommand {
     @Override
     void run(RondelClient client, Output out) {
         Iterator<Item> items = Reads.key(bucket(client), key(), null).iterator();
-        if (json || !items.hasNext()) {
+        if (!items.hasNext()) {
             show(items, out);
             return;
         }
         Item first = items.next();
-        if (first.siblings().size() == 1 && !items.hasNext()) {
+        boolean isOneValue = first.siblings().size() == 1 && !items.hasNext();
+        if (isOneValue && !json) {
             print(first.siblings().getFirst().getValue(), out);
             return;
         }
         out.item(first);
         items.forEachRemaining(out::item);
-        if (first.kind() == null)
+        if (first.kind() == null && !isOneValue)
             throw new CommandFailure(CommandFailure.SIBLINGS, "the key has siblings; a put replaces them all");
     }
 

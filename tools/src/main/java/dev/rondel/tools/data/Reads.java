@@ -28,7 +28,9 @@ final class Reads {
         return Item.found(
                 key,
                 contents,
-                content -> !content.hasLastMod(),
+                // Only the stand-in for a transactional data type has a time.
+                content -> !content.hasLastMod()
+                        || (content.getValue().isEmpty() && Item.kindIn(bucket.properties()) != null),
                 found -> dataType(bucket.dataType(key), found, List.of()));
     }
 
