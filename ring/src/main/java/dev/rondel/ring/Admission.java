@@ -228,7 +228,8 @@ final class Admission {
                     .formatted(size, theirs.ring().size());
         String obstacle = declarations.lossOnMovingTo(theirs, isNewcomer);
         // A member that lost only its journal is not joining, and its data is the cluster's own.
-        if (obstacle != null || joining == null) return obstacle;
+        Member listed = theirs.member(self);
+        if (obstacle != null || (joining == null && (listed == null || listed.isVoter()))) return obstacle;
         return objections.stream()
                 .map(Supplier::get)
                 .filter(Objects::nonNull)

@@ -350,6 +350,19 @@ final class Membership {
         if (awaited.isEmpty()) endRound();
     }
 
+    /**
+     * Refuses a change that ended a move only because all who hold the data are marked down. It is a check of proposals, as
+     * a log must replay as it always has.
+     */
+    void checkHandoverSince(Membership before) {
+        if (nextRing != null || ring.equals(before.ring)) return;
+        List<NodeId> holders = nodes(member -> before.ring.members().contains(member.node()));
+        if (holders.isEmpty() || !down.containsAll(holders)) return;
+        throw new RefusedException(
+                "Only %s can hand over the data that is moving. Start it, or force-remove it and lose its data"
+                        .formatted(holders));
+    }
+
     private void endRound() {
         boolean hasNewOwners = nextRing != null || !resizedFrom.isEmpty();
         boolean isChanged = filling.retainAll(down) || hasNewOwners;

@@ -160,6 +160,7 @@ final class Proposals {
                 }
                 CatalogLimits.check(change, after.catalog(), log.since(0));
                 after.catalog().checkBucketsAfter(state.catalog());
+                after.membership().checkHandoverSince(state.membership());
                 wish.entry = Entries.of(loop.random().nextLong(), change);
                 wish.needsAllMembers = change instanceof Change.Commit;
             } catch (RefusedException e) {
