@@ -165,8 +165,18 @@ public final class Cluster {
      * It is true from the first message of a node that lost data, before the log knows.
      */
     public boolean isFilling(NodeId node) {
+        return state().isFilling(node) || showsLoss(node);
+    }
+
+    /** Whether the member has lost data that the log has yet to learn of. */
+    public boolean showsLoss(NodeId node) {
         Member member = state().member(node);
-        return member != null && (state().isFilling(node) || peers.showsLoss(member));
+        return member != null && peers.showsLoss(member);
+    }
+
+    /** Whether a peer has entries of the log that this node lacks. Its messages wait until this node has them. */
+    public boolean isBehind() {
+        return peers.isBehind();
     }
 
     /** Whether every reachable member has this node's log, and the log knows of all that they have lost. */

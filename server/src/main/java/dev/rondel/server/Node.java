@@ -4,7 +4,6 @@ import dev.rondel.config.Endpoint;
 import dev.rondel.config.NodeSettings;
 import dev.rondel.crdt.codec.MalformedException;
 import dev.rondel.ring.Cluster;
-import dev.rondel.ring.Journal;
 import dev.rondel.ring.NodeId;
 import dev.rondel.ring.shell.Actors;
 import dev.rondel.ring.shell.Gossip;
@@ -51,6 +50,8 @@ public final class Node implements AutoCloseable {
     /** Loading Akka Cluster takes seconds of CPU, which nodes that start together need more for getting ready. */
     private static final long GOSSIP_DELAY_SECONDS = 5;
 
+    private static final long JOURNAL_CHECK_MILLIS = 1000;
+
     private record FrontEnds(Clients clients, ChannelHandler pb, ChannelHandler http) {}
 
     private final NodeSettings settings;
@@ -91,9 +92,12 @@ public final class Node implements AutoCloseable {
         }
     }
 
-    /** Completes, off the loop, once the node has left its cluster and handed over its data. */
+    /** Completes, off the loop, once the node has left its cluster and handed over its data. Fails if it cannot go on. */
     public CompletableFuture<@Nullable Void> departure() {
-        return departure.thenRunAsync(() -> LOG.info("{} has left its cluster", self));
+        return departure.whenCompleteAsync((_, failure) -> {
+            if (failure == null) LOG.info("{} has left its cluster", self);
+            else LOG.error("{} must stop: {}", self, failure.getMessage());
+        });
     }
 
     private void open(Path directory, Protection protection) throws IOException {
@@ -109,7 +113,7 @@ public final class Node implements AutoCloseable {
 
         // The journal is first touched here, under the store's lock on the directory.
         Actors actors = startingActors.join();
-        Journal journal = new PersistentJournal(actors);
+        PersistentJournal journal = new PersistentJournal(actors);
         VnodeHost vnodes = new VnodeActors(actors, settings.ringSize());
         Gossip gossip = new Gossip(loop, links, settings.gossipPort());
         parts.addFirst(gossip);
@@ -119,6 +123,12 @@ public final class Node implements AutoCloseable {
         RosterFile roster = new RosterFile(directory);
         parts.addLast(roster);
         loop.execute(() -> roster.follow(cluster));
+        // Such a node can hear no peer again, yet they would count on it. Once it is gone, they stand in for it.
+        loop.every(JOURNAL_CHECK_MILLIS, () -> {
+            if (journal.hasFailed() && cluster.isBehind())
+                departure.completeExceptionally(
+                        new IOException("the metadata journal takes no writes, and the cluster has moved on"));
+        });
         FrontEnds frontEnds = await(loop.call(() -> assemble(cluster, store, vnodes, gossip, security)));
         await(ready);
         // The PB port closes before the drain and the HTTP port after it, so that /ready can tell of it.

@@ -59,7 +59,7 @@ final class StartCommand implements Callable<Integer> {
         System.out.printf(
                 "ready: %s serves PB on %s and HTTP on %s%n", self, settings.pbListener(), settings.httpListener());
 
-        var _ = node.departure().thenRun(() -> System.exit(0));
+        var _ = node.departure().whenComplete((_, failure) -> System.exit(failure == null ? 0 : CommandFailure.FAILED));
         if (supervised) System.in.transferTo(OutputStream.nullOutputStream());
         else Thread.currentThread().join();
         return 0;

@@ -42,6 +42,24 @@ class CrashIT {
     }
 
     @Test
+    void aNodeWhoseJournalTakesNoWritesStopsOnceTheClusterMovesOn(Cluster cluster) throws Exception {
+        NodeProcess crippled = cluster.node(3);
+        ProcessHandle process = crippled.process();
+        assertThat(new ProcessBuilder("prlimit", "--fsize=1", "--pid", Long.toString(process.pid()))
+                        .start()
+                        .waitFor())
+                .isZero();
+
+        assertThat(cluster.node(1).admin("bucket-type", "create", "made-without-three"))
+                .contains("created");
+        Patience.await("node 3 to stop").until(() -> !process.isAlive());
+
+        cluster.heal();
+        Patience.await("node 3 to catch up")
+                .until(() -> crippled.admin("bucket-type", "list").contains("made-without-three"));
+    }
+
+    @Test
     void nodesRestartInAnyOrderWhileAnotherIsDown(Cluster cluster) throws IOException {
         TestBucket bucket = new TestBucket();
         TestBucket.put(

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import scala.Option;
@@ -27,11 +28,12 @@ public final class PersistentJournal implements Journal {
 
     private final ActorRef writer;
     private final List<Bytes> recovered;
+    private final AtomicBoolean hasFailed = new AtomicBoolean();
 
     /** Waits until the file has been replayed, so call it off the loop. */
     public PersistentJournal(Actors actors) throws IOException {
         CompletableFuture<List<Bytes>> recovery = new CompletableFuture<>();
-        writer = actors.spawn(Props.create(Writer.class, () -> new Writer(recovery)), "metadata");
+        writer = actors.spawn(Props.create(Writer.class, () -> new Writer(recovery, hasFailed)), "metadata");
         try {
             recovered = recovery.join();
         } catch (CompletionException failure) {
@@ -52,12 +54,19 @@ public final class PersistentJournal implements Journal {
         writer.tell(new Append(event, whenDurable), ActorRef.noSender());
     }
 
+    /** Whether a write has failed, so that no event will be durable again. */
+    public boolean hasFailed() {
+        return hasFailed.get();
+    }
+
     private static final class Writer extends AbstractPersistentActor {
         private final CompletableFuture<List<Bytes>> recovery;
+        private final AtomicBoolean hasFailed;
         private final List<Bytes> replayed = new ArrayList<>();
 
-        Writer(CompletableFuture<List<Bytes>> recovery) {
+        Writer(CompletableFuture<List<Bytes>> recovery, AtomicBoolean hasFailed) {
             this.recovery = recovery;
+            this.hasFailed = hasFailed;
         }
 
         @Override
@@ -94,6 +103,7 @@ public final class PersistentJournal implements Journal {
 
         @Override
         public void onPersistFailure(Throwable cause, Object event, long sequenceNr) {
+            hasFailed.set(true);
             LOG.error("Cannot write the metadata journal: {}. Mend the disk and restart the node", cause.toString());
         }
     }

@@ -94,7 +94,7 @@ final class Standing {
 
     /** Peers have shown that this node's data is an old copy, and the log has yet to give it a new tenure. */
     boolean isLossUnrecorded() {
-        return site.cluster().isFilling(site.self()) && !site.cluster().state().isFilling(site.self());
+        return site.cluster().showsLoss(site.self());
     }
 
     /** Rises whenever rows may have been lost, which spoils a recovery under way. */
