@@ -41,6 +41,13 @@ class ScanTest {
     private final SimNode a = cluster.node(0);
 
     @Test
+    void aSliceBeyondTheRingIsEmptyAtOnce() {
+        cluster.put(cluster.node(0), update("a", 1));
+        Scan scan = new Scan(BUCKET, null, null, Scan.Window.LATEST, 0, Moment.NOW, 2000, 2048, 10, null);
+        assertThat(cluster.scan(cluster.node(0), scan)).isEmpty();
+    }
+
+    @Test
     void everyWindowRangeAndSliceMatchesAModelThoughEachReplicaMissedWrites() {
         SplittableRandom random = new SplittableRandom(7);
         List<Written> all = new ArrayList<>();

@@ -115,7 +115,7 @@ final class Locks {
     /** Adds the lock, whatever else is held, unless it is held already. */
     void add(Lock lock, Edit edit) {
         for (Lock held : byAddress.getOrDefault(lock.step().address(), List.of())) {
-            if (held.key().equals(lock.key())) return;
+            if (held.claimant().id().equals(lock.claimant().id()) && held.key().equals(lock.key())) return;
         }
         edit.putNew(Table.LOCKS, lock.key(), lock.value());
         edit.then(() -> remember(lock));

@@ -130,14 +130,15 @@ final class Replica {
             admit(epoch);
             return read.get();
         };
-        Reply<R> safely =
-                Reply.of(answer -> (floor.isDurableAt(at) ? reply : durably(reply)).ok(answer), reply::failed);
         Supplier<Done> raise = () -> {
             admit(epoch);
             floor.raise(at);
             return Done.DONE;
         };
-        Reply<Done> released = Reply.of(done -> attempt(admitted, safely), reply::failed);
+        // The floor is waited for first, as the values would take memory meanwhile that nothing counts.
+        Reply<Done> serve = Reply.of(_ -> attempt(admitted, reply), reply::failed);
+        Reply<Done> released =
+                Reply.of(done -> (floor.isDurableAt(at) ? serve : durably(serve)).ok(done), reply::failed);
         attempt(raise, Reply.of(done -> locks.whenReleased(writers.iterator(), released), reply::failed));
     }
 

@@ -113,6 +113,7 @@ abstract class Round<R> {
         }
         if (problem == null && parts.nowMillis() >= deadline) problem = Failure.of(Failure.Reason.TIMEOUT);
         if (problem != null) fail(problem);
+        else if (groups.isEmpty()) advance();
         else if (reach == Reach.ALL) askAll();
         else askQuorum();
     }
@@ -140,10 +141,6 @@ abstract class Round<R> {
     /** Whether some answer is overdue. */
     final boolean isLate() {
         return isLate;
-    }
-
-    final List<NodeId> asked() {
-        return asked;
     }
 
     private void askQuorum() {
