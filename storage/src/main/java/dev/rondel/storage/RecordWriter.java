@@ -39,6 +39,9 @@ final class RecordWriter {
         }
     }
 
+    private static final int PAGE_BYTES = 4096;
+    private static final Bytes ZEROES = Bytes.wrap(new byte[PAGE_BYTES]);
+
     private final ByteBuffer buffer = ByteBuffer.allocateDirect(512 << 10);
     private final ByteBuffer view = buffer.duplicate();
     private final Sum body = new Sum();
@@ -71,7 +74,15 @@ final class RecordWriter {
             makeRoom(file, Integer.BYTES);
             buffer.putInt(body.value());
         }
+        fillPage(file, LogFormat.offset(records.getFirst().address));
         drain(file);
+    }
+
+    /** To write only a part of a page that has left its cache, the system would first read the rest from the disk. */
+    private void fillPage(FileChannel file, long start) throws IOException {
+        long end = offset + buffer.position();
+        if ((end - 1) / PAGE_BYTES > (start - 1) / PAGE_BYTES)
+            put(file, ZEROES.slice(0, Math.floorMod(-end, PAGE_BYTES)));
     }
 
     private void putEntry(FileChannel file, Batch.Change change) throws IOException {

@@ -27,6 +27,7 @@ final class RowBuffer implements RowSource, AutoCloseable {
     private final ExecutorService writer = Executors.newSingleThreadExecutor(
             Thread.ofPlatform().daemon().name("rondel-rows").factory());
 
+    private final HotRows hot = new HotRows();
     private RowChanges latest = new RowChanges();
 
     /** The changes before the latest. RocksDB has them if {@link #handedOver} gives true. */
@@ -43,16 +44,19 @@ final class RowBuffer implements RowSource, AutoCloseable {
         if (recordBytes >= RowChanges.MAX_BYTES || rangesIn(record) > RowChanges.MAX_RANGES) {
             drain();
             rows.apply(record, recordEnd);
-            return;
+        } else {
+            if (latest.isFull()) handOver();
+            latest.add(record, recordEnd);
         }
-        if (latest.isFull()) {
-            drainEarlier();
-            RowChanges full = latest;
-            handedOver = CompletableFuture.supplyAsync(() -> tryWrite(full), writer);
-            earlier = full;
-            latest = new RowChanges();
-        }
-        latest.add(record, recordEnd);
+        hot.follow(record);
+    }
+
+    private void handOver() throws IOException {
+        drainEarlier();
+        RowChanges full = latest;
+        handedOver = CompletableFuture.supplyAsync(() -> tryWrite(full), writer);
+        earlier = full;
+        latest = new RowChanges();
     }
 
     private static int rangesIn(List<Batch.Change> record) {
@@ -103,9 +107,13 @@ final class RowBuffer implements RowSource, AutoCloseable {
 
     @Override
     public @Nullable Bytes row(Bytes key) {
+        Bytes value = hot.get(key);
+        if (value != null) return value;
         RowChanges.Change change = latest.get(key);
         if (change == null) change = earlier.get(key);
-        return change == null ? rows.row(key) : change.value();
+        value = change == null ? rows.row(key) : change.value();
+        if (value != null) hot.add(key, value);
+        return value;
     }
 
     @Override

@@ -124,6 +124,30 @@ class LogStoreTest extends StoreContract {
     }
 
     @Test
+    void rowsThatAreReadOftenFollowEveryKindOfChange() throws IOException {
+        useSegmentsOf(1 << 20);
+        NavigableMap<Bytes, Bytes> expected = new TreeMap<>();
+        Random random = new Random(1);
+        for (int i = 0; i < 30_000; i++) {
+            Bytes key = bytes("r" + random.nextInt(200));
+            assertThat(node.store.row(key)).isEqualTo(expected.get(key));
+            // Some are too long to be cached, and a few so long that they go straight to RocksDB.
+            Bytes value = bytes(i + "v".repeat(random.nextInt(2000) == 0 ? RowChanges.MAX_BYTES : random.nextInt(300)));
+            int choice = random.nextInt(1000);
+            if (choice < 300) {
+                node.write(batch -> batch.putRow(key, value));
+                expected.put(key, value);
+            } else if (choice < 330) {
+                node.write(batch -> batch.deleteRow(key));
+                expected.remove(key);
+            } else if (choice < 333) {
+                node.write(batch -> batch.deleteRows(key, key.prefixEnd()));
+                expected.subMap(key, key.prefixEnd()).clear();
+            }
+        }
+    }
+
+    @Test
     void rowsThatAllCancelledOutAreNotTakenForLost() throws IOException {
         node.putWithRow("owner", "kept");
         node.compact();
