@@ -61,6 +61,7 @@ class BackupTest {
         final Remote remote = new Remote(this::exchange);
         IntConsumer beforeStep = step -> {};
         int steps;
+        int largestRequest;
         SimNode asked;
 
         Rig(long seed, int size, String... settings) {
@@ -75,6 +76,7 @@ class BackupTest {
 
         private Bytes exchange(Bytes request) throws IOException {
             beforeStep.accept(steps++);
+            largestRequest = Math.max(largestRequest, request.length());
             Decoder in = new Decoder(request);
             asked = in.bool() ? sim.node(NodeId.decode(in)) : sim.node(0);
             sim.runFor(100);
@@ -143,6 +145,44 @@ class BackupTest {
         restoreAndCompare(target);
         assertThat(target.sim.node(0).cluster().state().props(bucket).hllPrecision())
                 .isEqualTo(10);
+    }
+
+    @Test
+    void siblingsThatAreTogetherLargerThanAnyRequestAreRestored() throws IOException {
+        Key key = key("plain", "large");
+        for (String letter : List.of("a", "b"))
+            client.put(key, letter.repeat(700_000)).get();
+        backUp();
+
+        Rig target = new Rig(2, 3);
+        restoreAndCompare(target);
+        assertThat(target.sim.node(0).client().get(key).get())
+                .isEqualTo(client.get(key).get());
+        assertThat(target.largestRequest)
+                .as("the least that a node may be set to take")
+                .isLessThan(1 << 20);
+    }
+
+    @Test
+    void hashedValuesAreWholeThoughNodesJoinDuringTheBackup() throws IOException {
+        Key key = key("lone", "k");
+        source.sim.createType("lone", "datatype", "set", "placement", "hashed", "n_val", 1);
+        String[] members = IntStream.range(0, 200).mapToObj(String::valueOf).toArray(String[]::new);
+        client.update(key, Kind.SET, Ops.add(members)).get();
+        source.sim.runFor(5000);
+        source.beforeStep = step -> {
+            if (step != 5) return;
+            source.sim.join();
+            source.sim.awaitAgreement();
+            source.sim.awaitHandoff();
+            source.sim.runFor(5000);
+        };
+        backUp();
+
+        Rig target = new Rig(2, 1);
+        restoreAndCompare(target);
+        assertThat(target.sim.node(0).client().fetch(key, Kind.SET).get().names())
+                .hasSize(members.length);
     }
 
     @Test

@@ -182,7 +182,8 @@ public final class Backup {
     }
 
     private NavigableMap<NodeId, Outline> freeze(Bytes key) throws IOException {
-        List<NodeId> members = survey.members().stream()
+        // Those of now, as the shards may have moved to nodes that joined since the backup began.
+        List<NodeId> members = remote.survey(null).members().stream()
                 .filter(node -> !unread.containsKey(node))
                 .toList();
         Bytes request = Step.encoded(

@@ -102,9 +102,21 @@ public final class Restore {
                 }));
         flush(Step.Op.LOAD_VERSIONS);
         for (Extent index : manifest.partitions())
-            shelf.entries(index, entry -> shelf.read(entry.extent(), piece -> add(Step.Op.ROUTE, piece)));
+            shelf.entries(index, entry -> shelf.read(entry.extent(), this::route));
         flush(Step.Op.ROUTE);
         await(members, "hand its values to their other replicas", member -> !member.owesHandoff());
+    }
+
+    /** Concurrent siblings can together be larger than any request may be. */
+    private void route(Bytes piece) throws IOException {
+        if (piece.length() <= Fragments.LARGEST_WHOLE) {
+            add(Step.Op.ROUTE, piece);
+            return;
+        }
+        flush(Step.Op.ROUTE);
+        for (int at = 0; at < piece.length(); at += Page.BYTES)
+            remote.ask(null, Step.Op.FRAGMENT, Fragments.of(piece, at));
+        sentBytes += piece.length();
     }
 
     private void add(Step.Op op, Bytes item) throws IOException {

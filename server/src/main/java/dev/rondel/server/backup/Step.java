@@ -47,7 +47,9 @@ record Step(Op op, Bytes body) implements Question<Steward, Bytes> {
         /** Answers an {@link Outline}. */
         FREEZE,
         RENEW_STILL,
-        READ_STILL
+        READ_STILL,
+        /** A part of a {@link Piece} too large for one request. The last has the whole {@link #ROUTE}d. */
+        FRAGMENT
     }
 
     static Step decode(Decoder in) {

@@ -41,6 +41,7 @@ public final class Steward {
     private final Calls<Steward> calls;
     private final Exports exports;
     private final Loader loader;
+    private final Fragments fragments = new Fragments();
 
     /** Subscribes to the cluster, so it must be made before that starts. */
     public Steward(DataLayer data, Transactions transactions) {
@@ -115,6 +116,11 @@ public final class Steward {
             case DECLARE -> Schema.declare(cluster, restoring(in), changed);
             case UNSEAL -> transactions.beginRestore(restoring(in).varint(), in.list(Dataset::decode), done);
             case ROUTE -> route(restoring(in).list(Decoder::bytes), reply);
+            case FRAGMENT -> {
+                Bytes piece = fragments.add(restoring(in));
+                if (piece == null) done.ok(Done.DONE);
+                else route(List.of(piece), reply);
+            }
             case LOAD -> loader.load(restoring(in).list(item -> Piece.decode(item.bytes())), reply);
             case LOAD_VERSIONS -> transactions.restore(restoring(in).list(Decoder::bytes), TIMEOUT_MILLIS / 2, done);
             case REPAIR -> {
