@@ -23,8 +23,8 @@ import java.util.TreeMap;
  * <p>See Almeida, Shoker and Baquero, <i>Delta State Replicated Data Types</i>, 2018.
  */
 public final class DotKernel {
-    /** Below this, reading a subtree is cheaper than reading the history. */
-    private static final long SMALL_SUBTREE_BYTES = 16 << 10;
+    /** About what reading a delta from the history costs, in bytes of rows. */
+    private static final long BYTES_PER_DELTA = 32;
 
     /** The most that one update may read or rewrite to drop subtrees. */
     private static final long MAX_DROP_WORK_BYTES = 16 << 20;
@@ -154,15 +154,14 @@ public final class DotKernel {
         Tally dropped = path.isEmpty() ? tally : row(path).total(path);
         if (dropped.children() == 0 || drops.isEmpty()) return;
         SortedMap<Bytes, List<Entry>> survivors = new TreeMap<>();
-        boolean isSmall = rows.isInMemory() || dropped.bytes() <= SMALL_SUBTREE_BYTES;
-        if (isSmall || !findSurvivorsInHistory(dot, path, drops, survivors)) {
-            if (!isSmall) chargeDropWork(dropped.bytes());
+        if (rows.isInMemory() || !findSurvivorsInHistory(dot, path, drops, dropped.bytes(), survivors)) {
+            if (!rows.isInMemory()) chargeDropWork(dropped.bytes());
             try (Cursor cursor = rows.scan(lowestKey(path), Paths.pastField(path), false)) {
                 while (cursor.next()) keep(cursor.key(), Row.decode(cursor.value()), drops, survivors);
             }
         }
-        // Rewriting a small field is cheap, but one update may name it any number of times.
-        if (isSmall && !path.isEmpty())
+        // Rewriting a field in memory is cheap, but one update may name it any number of times.
+        if (rows.isInMemory() && !path.isEmpty())
             survivors.forEach(
                     (key, entries) -> chargeDropWork(Tally.of(key, entries).bytes()));
         rows.deleteRows(lowestKey(path), Paths.pastField(path));
@@ -171,11 +170,19 @@ public final class DotKernel {
         survivors.forEach(this::put);
     }
 
-    /** Whatever outlives a drop was written by an update that the drop does not cover, and those are few. */
+    /**
+     * Whatever outlives a drop was written by an update that the drop does not cover, and those are usually few. Says
+     * whether the history has them all, and is less to read than the subtree.
+     */
     private boolean findSurvivorsInHistory(
-            Dot dot, Bytes path, CausalContext drops, Map<Bytes, List<Entry>> survivors) {
+            Dot dot, Bytes path, CausalContext drops, long subtreeBytes, Map<Bytes, List<Entry>> survivors) {
+        CausalContext uncovered = context.minus(drops.with(dot));
+        long deltas = uncovered.dotCount() + written.size();
+        long affordable = subtreeBytes / BYTES_PER_DELTA;
+        if (deltas > affordable) return false;
+        chargeDropWork(deltas * BYTES_PER_DELTA);
         Set<Bytes> candidates = new HashSet<>(written);
-        boolean complete = history.visit(context.minus(drops.with(dot)), delta -> {
+        boolean complete = history.visit(uncovered, affordable, delta -> {
             for (Effect effect : delta.effects()) {
                 if (effect.payload() == null || !effect.path().startsWith(path) || !candidates.add(effect.path()))
                     continue;

@@ -134,6 +134,24 @@ class LimitsTest {
     }
 
     @Test
+    void removingManyFieldsReadsNeitherAllTheirRowsNorALongHistoryForEach() {
+        List<Field> fields =
+                IntStream.range(0, 50).mapToObj(i -> field("s" + i, Kind.SET)).toList();
+        fields.forEach(field -> map.update(in(field, addNumbers(0, 200))));
+        CausalContext stale = map.context();
+
+        map.rows.work = 0;
+        map.update(new Operation.Fields(fields.subList(0, 25), List.of()), stale);
+        assertThat(map.rows.work).as("with a fresh context").isLessThan(25 * 20);
+
+        for (int i = 0; i < 2000; i++) map.update(in(SET, members("+x")));
+        map.deltasRead = 0;
+        map.update(new Operation.Fields(fields.subList(25, 50), List.of()), stale);
+        assertThat(map.deltasRead).as("with an old one").isZero();
+        assertThat(map.text()).isEqualTo("s >x");
+    }
+
+    @Test
     void repeatingARemoveDoesNotMultiplyTheWorkAllowed() {
         Operation repeated = new Operation.Fields(Collections.nCopies(2000, SET), List.of());
         CausalContext unrelated = CausalContext.of(new Dot(new Actor(9, 1), 1));

@@ -133,8 +133,7 @@ public final class Values {
             state.rows().writeTo(Area.rowsOf(id.key(), reference.generation()).into(batch));
             if (delta != null) reference = DeltaLog.append(batch, id.key(), reference, delta);
             if (!staging.containsKey(id.key()))
-                reference = DeltaLog.trim(
-                        batch, id.key(), reference, summary.tally().bytes(), site.isKeeper(id));
+                reference = DeltaLog.trim(batch, id.key(), reference, summary, site.isKeeper(id));
         }
         store(value, new Header(value.actor(), summary, reference), state.rows(), batch);
     }
