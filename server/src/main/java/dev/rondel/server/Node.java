@@ -125,9 +125,11 @@ public final class Node implements AutoCloseable {
         loop.execute(() -> roster.follow(cluster));
         // Such a node can hear no peer again, yet they would count on it. Once it is gone, they stand in for it.
         loop.every(JOURNAL_CHECK_MILLIS, () -> {
-            if (journal.hasFailed() && cluster.isBehind())
-                departure.completeExceptionally(
-                        new IOException("the metadata journal takes no writes, and the cluster has moved on"));
+            if (!journal.hasFailed() || !cluster.isBehind()) return;
+            var stranded =
+                    new IllegalStateException("the metadata journal takes no writes, and the cluster has moved on");
+            ready.completeExceptionally(stranded);
+            departure.completeExceptionally(stranded);
         });
         FrontEnds frontEnds = await(loop.call(() -> assemble(cluster, store, vnodes, gossip, security)));
         await(ready);

@@ -72,19 +72,27 @@ final class Compactor {
 
     /** Does one piece of work, if there is any. */
     boolean step() throws IOException {
+        return step(0);
+    }
+
+    /** Leaves the segments up to this one alone, unless writers are being held back. */
+    private boolean step(int lastSpared) throws IOException {
         List<Segment> sealed = sealedSegments();
         pace(sealed);
         if (summariseOne(sealed)) return true;
         Segment next = choose(sealed);
-        if (next != null) compact(next);
-        return next != null;
+        if (next == null || (next.id <= lastSpared && log.writer.overdraftBytes() == 0)) return false;
+        compact(next);
+        return true;
     }
 
     void compactAll() throws IOException {
         log.sync(loop.call(log::beginSegment));
-        for (Segment segment : sealedSegments()) {
+        // Oldest first, as only then do removal markers go.
+        List<Segment> ordered = sealedSegments();
+        for (Segment segment : ordered) {
             // This may take hours, which the hints and garbage of the segments that fill meanwhile cannot wait for.
-            for (int steps = 0; steps < STEPS_BETWEEN_SEGMENTS; steps++) if (!step()) break;
+            for (int steps = 0; steps < STEPS_BETWEEN_SEGMENTS; steps++) if (!step(ordered.getLast().id)) break;
             if (log.segments.holds(segment)) compact(segment);
         }
         log.space.dropWorn();

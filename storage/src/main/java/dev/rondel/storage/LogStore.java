@@ -195,7 +195,7 @@ public final class LogStore implements Store, Closeable {
     @Override
     public void damageNoted() {
         // On a full disk, some of those writes were refused.
-        if (damageCount() == 0 || refusal() != null) return;
+        if (Files.notExists(layout.unnotedDamage()) || refusal() != null) return;
         whenSynced(isSynced -> {
             try {
                 if (isSynced) Files.deleteIfExists(layout.unnotedDamage());

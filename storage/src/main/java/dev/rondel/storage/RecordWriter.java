@@ -62,6 +62,7 @@ final class RecordWriter {
             offset = 0;
             buffer.put(CheckedFile.preamble(CheckedFile.FORMAT_VERSION));
         }
+        long start = offset;
         body.begin();
         entry.begin();
         for (Pending record : records) {
@@ -74,14 +75,14 @@ final class RecordWriter {
             makeRoom(file, Integer.BYTES);
             buffer.putInt(body.value());
         }
-        fillPage(file, LogFormat.offset(records.getFirst().address));
+        fillPage(file, start);
         drain(file);
     }
 
     /** To write only a part of a page that has left its cache, the system would first read the rest from the disk. */
     private void fillPage(FileChannel file, long start) throws IOException {
         long end = offset + buffer.position();
-        if ((end - 1) / PAGE_BYTES > (start - 1) / PAGE_BYTES)
+        if (Math.ceilDiv(end, PAGE_BYTES) > Math.ceilDiv(start, PAGE_BYTES))
             put(file, ZEROES.slice(0, Math.floorMod(-end, PAGE_BYTES)));
     }
 

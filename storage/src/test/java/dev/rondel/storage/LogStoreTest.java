@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rondel.crdt.codec.Bytes;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,6 +21,7 @@ import java.util.NavigableMap;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.IntFunction;
 import net.openhft.chronicle.core.analytics.AnalyticsFacade;
 import net.openhft.chronicle.hash.VanillaGlobalMutableState;
@@ -220,6 +222,27 @@ class LogStoreTest extends StoreContract {
         for (int i = 0; i < 50; i++) node.put("k" + i, "v");
         sync();
         assertThat(node.store.statistics().fsyncs() - before).isLessThan(25);
+    }
+
+    @Test
+    void aPageOfTheLogIsFirstWrittenWhole() throws IOException {
+        List<Long> unfilledPages = new CopyOnWriteArrayList<>();
+        node.close();
+        node = new Fixture(directory, new StoreOptions(StoreOptions.Sync.ALWAYS, Duration.ZERO, 1 << 20), new Disk() {
+            @Override
+            void write(FileChannel file, ByteBuffer bytes, long offset) throws IOException {
+                long end = offset + bytes.remaining();
+                if (end % 4096 != 0 && end / 4096 * 4096 >= offset) unfilledPages.add(end / 4096);
+                super.write(file, bytes, offset);
+            }
+        });
+        for (int i = 0; i < 20; i++) {
+            node.put("k" + i, "v".repeat(700));
+            sync();
+        }
+        assertThat(unfilledPages).isEmpty();
+        node.crash();
+        assertThat(node.get("k19")).hasSize(700);
     }
 
     @Test

@@ -53,6 +53,9 @@ class CrashIT {
         assertThat(cluster.node(1).admin("bucket-type", "create", "made-without-three"))
                 .contains("created");
         Patience.await("node 3 to stop").until(() -> !process.isAlive());
+        assertThat(crippled.directory().resolve("rondel.pid"))
+                .as("an orderly exit removes it")
+                .doesNotExist();
 
         cluster.heal();
         Patience.await("node 3 to catch up")

@@ -10,7 +10,6 @@ import dev.rondel.pb.TxnScanReq;
 import dev.rondel.tools.LoginOptions;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -81,11 +80,7 @@ public final class BenchCommand implements Callable<Integer> {
         try (Driver driver = new Driver(options.inFlight, progress)) {
             int connections = Objects.requireNonNullElse(options.connections, Math.max(options.inFlight, nodes.size()));
             RiakPool pool = RiakPool.connect(
-                    driver.loop(),
-                    nodes.stream().map(BenchCommand::address).toList(),
-                    connections,
-                    options.timeout,
-                    login);
+                    driver.loop(), nodes.stream().map(Endpoint::address).toList(), connections, options.timeout, login);
             RiakBucket bucket = new RiakBucket(pool, options.bucketType());
             Workload workload = options.workload.create(bucket, options);
 
@@ -118,7 +113,7 @@ public final class BenchCommand implements Callable<Integer> {
         List<Endpoint> candidates = named ? options.nodes : DEV_NODES;
         List<Endpoint> answering = new ArrayList<>();
         for (Endpoint node : candidates) {
-            try (Connection connection = Connection.open(address(node), options.timeout, login)) {
+            try (Connection connection = Connection.open(node.address(), options.timeout, login)) {
                 requireSuitableType(connection);
                 answering.add(node);
             } catch (ErrorReplyException | SSLException e) {
@@ -163,10 +158,6 @@ public final class BenchCommand implements Callable<Integer> {
 
     private static String describe(String datatype) {
         return datatype.isEmpty() ? "no datatype" : "datatype " + datatype;
-    }
-
-    private static InetSocketAddress address(Endpoint node) {
-        return node.address();
     }
 
     private PrintWriter err() {

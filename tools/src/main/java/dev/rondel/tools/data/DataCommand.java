@@ -6,7 +6,6 @@ import dev.rondel.client.RondelException;
 import dev.rondel.client.TransactionAbortedException;
 import dev.rondel.client.UnavailableException;
 import dev.rondel.client.UnknownOutcomeException;
-import dev.rondel.config.Endpoint;
 import dev.rondel.tools.CommandFailure;
 import dev.rondel.tools.LoginOptions;
 import dev.rondel.tools.NodeOptions;
@@ -14,7 +13,6 @@ import dev.rondel.tools.Rondel;
 import dev.rondel.tools.Streams;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -74,10 +72,6 @@ abstract class DataCommand implements Callable<Integer> {
         return Files.newInputStream(file);
     }
 
-    static InetSocketAddress address(Endpoint endpoint) {
-        return endpoint.address();
-    }
-
     static CommandFailure mistake(String message) {
         return CommandFailure.mistake(Text.line(message));
     }
@@ -105,7 +99,7 @@ abstract class DataCommand implements Callable<Integer> {
     private RondelClient connect() throws IOException {
         try {
             return RondelClient.builder()
-                    .contactPoint(address(node.endpoint()))
+                    .contactPoint(node.endpoint().address())
                     .connectTimeout(node.timeout())
                     .discovery(false)
                     .login(loginOptions.login())

@@ -91,7 +91,7 @@ public final class MigrateCommand extends DataCommand {
         if (into != null && (bucketNames.size() != 1 || !types.isEmpty()))
             throw mistake("--into needs exactly one bucket");
         Login login = sourceLogin == null ? null : sourceLogin.login();
-        try (RiakSource source = new RiakSource(address(sourceNode()), node.timeout(), login)) {
+        try (RiakSource source = new RiakSource(sourceNode().address(), node.timeout(), login)) {
             Set<BucketName> buckets = new LinkedHashSet<>(
                     bucketNames.stream().map(BucketName::parse).toList());
             for (String type : types) buckets.addAll(source.buckets(Text.argument(type)));

@@ -20,7 +20,7 @@ import java.util.function.Consumer;
  * could as well have run back to back.
  */
 final class Additions {
-    /** A larger update has little to gain, as most of its cost is its own. */
+    /** For the updates that join the first. A larger one has little to gain, as most of its cost is its own. */
     private static final int MAX_JOINED_BYTES = 8 << 10;
 
     private final Executor loop;
