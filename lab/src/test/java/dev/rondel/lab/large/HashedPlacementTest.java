@@ -69,6 +69,18 @@ class HashedPlacementTest {
     }
 
     @Test
+    void anUpdateBehindAStalledOneKeepsItsOwnDeadline() {
+        sim.nodes().stream().skip(1).forEach(SimNode::pause);
+        add(members(0, 50));
+        long start = sim.simulation().nowMillis();
+
+        Pending<Bytes> hurried =
+                node.client().timeout(100).update(KEY, Kind.SET, Ops.change(members(50, 100), List.of()));
+        assertThat(hurried.failure().reason()).isEqualTo(Failure.Reason.TIMEOUT);
+        assertThat(sim.simulation().nowMillis() - start).isLessThan(200);
+    }
+
+    @Test
     void aStoredShardMapsBackToItsKeyAndTellsIfItIsLive() {
         add(members(0, 100)).get();
         node.client().update(KEY, Kind.SET, new Operation.Clear()).get();

@@ -14,6 +14,7 @@ import dev.rondel.vnode.Reply;
 import dev.rondel.vnode.StoredObject;
 import dev.rondel.vnode.WriteOptions;
 import dev.rondel.vnode.call.Calls;
+import dev.rondel.vnode.call.Codec;
 import dev.rondel.vnode.local.Site;
 import dev.rondel.vnode.local.ValueId;
 import dev.rondel.vnode.protocol.FailedException;
@@ -110,9 +111,12 @@ public final class HashedValues {
 
     private void span(ValueId parent, Map<Integer, Update> parts, WriteOptions options, Reply<ShardContexts> reply) {
         long deadline = sharding.now() + options.timeoutMillis();
+        // It may wait behind an update with a later deadline.
+        Reply<ShardContexts> timely =
+                sharding.calls().expect(new Codec<>(ShardContexts::encode, ShardContexts::decode), deadline, reply);
         if (!lanes.enter(
-                parent, lane -> new SpanningUpdate(sharding, parent, parts, options, deadline, lane, reply).start())) {
-            reply.failed(Failure.of(Failure.Reason.OVERLOAD));
+                parent, lane -> new SpanningUpdate(sharding, parent, parts, options, deadline, lane, timely).start())) {
+            timely.failed(Failure.of(Failure.Reason.OVERLOAD));
         }
     }
 
