@@ -6,12 +6,12 @@ import dev.rondel.crdt.rows.Overlay;
 import dev.rondel.crdt.rows.RowSource;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.NavigableSet;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A working copy of one value: a causal context, and rows that map paths to live dots. Objects and every data type
@@ -23,8 +23,6 @@ import java.util.TreeMap;
  * <p>See Almeida, Shoker and Baquero, <i>Delta State Replicated Data Types</i>, 2018.
  */
 public final class DotKernel {
-    /** About what reading a delta from the history costs, in bytes of rows. */
-    private static final long BYTES_PER_DELTA = 32;
 
     /** The most that one update may read or rewrite to drop subtrees. */
     private static final long MAX_DROP_WORK_BYTES = 16 << 20;
@@ -41,6 +39,7 @@ public final class DotKernel {
     private final List<Bytes> written = new ArrayList<>();
 
     private long dropWorkLeft;
+    private @Nullable UncoveredWrites uncovered;
 
     public DotKernel(Summary summary, Overlay rows, History history) {
         this.rows = rows;
@@ -112,6 +111,7 @@ public final class DotKernel {
     void begin(Dot dot) {
         context = context.with(dot);
         written.clear();
+        uncovered = null;
         dropWorkLeft = MAX_DROP_WORK_BYTES;
     }
 
@@ -154,7 +154,17 @@ public final class DotKernel {
         Tally dropped = path.isEmpty() ? tally : row(path).total(path);
         if (dropped.children() == 0 || drops.isEmpty()) return;
         SortedMap<Bytes, List<Entry>> survivors = new TreeMap<>();
-        if (rows.isInMemory() || !findSurvivorsInHistory(dot, path, drops, dropped.bytes(), survivors)) {
+        NavigableSet<Bytes> candidates = rows.isInMemory()
+                ? null
+                : uncoveredBy(drops.with(dot)).pathsInsteadOfScanning(dropped.bytes(), written);
+        if (candidates != null) {
+            for (Bytes candidate : candidates.subSet(lowestKey(path), Paths.pastField(path))) {
+                Row row = row(candidate);
+                chargeDropWork(Math.max(
+                        candidate.length(), Tally.of(candidate, row.entries()).bytes()));
+                keep(candidate, row, drops, survivors);
+            }
+        } else {
             if (!rows.isInMemory()) chargeDropWork(dropped.bytes());
             try (Cursor cursor = rows.scan(lowestKey(path), Paths.pastField(path), false)) {
                 while (cursor.next()) keep(cursor.key(), Row.decode(cursor.value()), drops, survivors);
@@ -170,31 +180,12 @@ public final class DotKernel {
         survivors.forEach(this::put);
     }
 
-    /**
-     * Whatever outlives a drop was written by an update that the drop does not cover, and those are usually few. Says
-     * whether the history has them all, and is less to read than the subtree.
-     */
-    private boolean findSurvivorsInHistory(
-            Dot dot, Bytes path, CausalContext drops, long subtreeBytes, Map<Bytes, List<Entry>> survivors) {
-        CausalContext uncovered = context.minus(drops.with(dot));
-        long deltas = uncovered.dotCount() + written.size();
-        long affordable = subtreeBytes / BYTES_PER_DELTA;
-        if (deltas > affordable) return false;
-        chargeDropWork(deltas * BYTES_PER_DELTA);
-        Set<Bytes> candidates = new HashSet<>(written);
-        boolean complete = history.visit(uncovered, affordable, delta -> {
-            for (Effect effect : delta.effects()) {
-                if (effect.payload() == null || !effect.path().startsWith(path) || !candidates.add(effect.path()))
-                    continue;
-                chargeDropWork(Tally.of(effect.path(), List.of(new Entry(delta.dot(), effect.payload())))
-                        .bytes());
-            }
-        });
-        if (!complete) return false;
-        for (Bytes candidate : candidates) {
-            if (candidate.startsWith(path)) keep(candidate, row(candidate), drops, survivors);
-        }
-        return true;
+    /** The removes of one update share a context, and so share this. */
+    private UncoveredWrites uncoveredBy(CausalContext drops) {
+        CausalContext dots = context.minus(drops);
+        if (uncovered == null || !uncovered.dots.equals(dots))
+            uncovered = new UncoveredWrites(dots, history, MAX_DROP_WORK_BYTES);
+        return uncovered;
     }
 
     private static void keep(Bytes path, Row row, CausalContext drops, Map<Bytes, List<Entry>> survivors) {

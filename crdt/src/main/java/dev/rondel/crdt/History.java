@@ -5,8 +5,8 @@ import java.util.function.Consumer;
 /** The recent deltas of one value. */
 @FunctionalInterface
 public interface History {
-    History NONE = (dots, _, _) -> dots.isEmpty();
+    History NONE = (dots, visitor) -> dots.isEmpty();
 
-    /** Visits the deltas with these dots, in any order, and says whether they were all among the latest so many. */
-    boolean visit(CausalContext dots, long latest, Consumer<Delta> visitor);
+    /** Visits the deltas with these dots, in any order, and says whether it had them all. */
+    boolean visit(CausalContext dots, Consumer<Delta> visitor);
 }

@@ -136,19 +136,29 @@ class LimitsTest {
     @Test
     void removingManyFieldsReadsNeitherAllTheirRowsNorALongHistoryForEach() {
         List<Field> fields =
-                IntStream.range(0, 50).mapToObj(i -> field("s" + i, Kind.SET)).toList();
-        fields.forEach(field -> map.update(in(field, addNumbers(0, 200))));
+                IntStream.range(0, 300).mapToObj(i -> field("s" + i, Kind.SET)).toList();
+        fields.forEach(field -> map.update(in(field, addNumbers(0, 100))));
         CausalContext stale = map.context();
+        for (int i = 0; i < 100; i++) map.update(in(fields.getLast(), members("+x")));
 
         map.rows.work = 0;
-        map.update(new Operation.Fields(fields.subList(0, 25), List.of()), stale);
-        assertThat(map.rows.work).as("with a fresh context").isLessThan(25 * 20);
+        map.update(new Operation.Fields(fields, List.of()), stale);
+        assertThat(map.rows.work).isLessThan(20L * fields.size());
+        assertThat(map.deltasRead).isEqualTo(100);
+        assertThat(map.text()).isEqualTo("s299 >x");
+    }
 
-        for (int i = 0; i < 2000; i++) map.update(in(SET, members("+x")));
-        map.deltasRead = 0;
-        map.update(new Operation.Fields(fields.subList(25, 50), List.of()), stale);
-        assertThat(map.deltasRead).as("with an old one").isZero();
-        assertThat(map.text()).isEqualTo("s >x");
+    @Test
+    void aFreshContextRemovesAnyNumberOfNestedFields() {
+        List<Field> maps =
+                IntStream.range(0, 2000).mapToObj(i -> field("m" + i, Kind.MAP)).toList();
+        maps.forEach(nested -> map.update(in(nested, in(SET, members("+" + "x".repeat(10_000))))));
+        List<Operation.FieldUpdate> removes = maps.stream()
+                .map(nested -> new Operation.FieldUpdate(nested, remove(SET)))
+                .toList();
+
+        map.update(new Operation.Fields(List.of(), removes), map.context());
+        assertThat(map.summary.tally().bytes()).isLessThan(100L * maps.size());
     }
 
     @Test

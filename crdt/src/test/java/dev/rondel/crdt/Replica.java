@@ -123,11 +123,9 @@ final class Replica {
         summary = Summary.decode(new Decoder(out.toBytes()));
     }
 
-    private boolean visit(CausalContext dots, long latest, Consumer<Delta> visitor) {
-        List<Delta> found = history.reversed().stream()
-                .limit(latest)
-                .filter(delta -> dots.contains(delta.dot()))
-                .toList();
+    private boolean visit(CausalContext dots, Consumer<Delta> visitor) {
+        List<Delta> found =
+                history.stream().filter(delta -> dots.contains(delta.dot())).toList();
         deltasRead += found.size();
         found.forEach(visitor);
         return found.size() == dots.dotCount();

@@ -78,6 +78,16 @@ class HashedPlacementTest {
                 node.client().timeout(100).update(KEY, Kind.SET, Ops.change(members(50, 100), List.of()));
         assertThat(hurried.failure().reason()).isEqualTo(Failure.Reason.TIMEOUT);
         assertThat(sim.simulation().nowMillis() - start).isLessThan(200);
+
+        for (int round = 0; round < 3; round++) {
+            List<Pending<Bytes>> retries = Stream.generate(() ->
+                            node.client().timeout(100).update(KEY, Kind.SET, Ops.change(members(50, 60), List.of())))
+                    .limit(2000)
+                    .toList();
+            assertThat(retries)
+                    .as("those that have timed out take no place in the queue")
+                    .allMatch(retry -> retry.failure().reason() == Failure.Reason.TIMEOUT);
+        }
     }
 
     @Test

@@ -33,6 +33,9 @@ public final class DeltaLog implements History {
     /** Looking for deltas holds up the loop, and this many take a few milliseconds. */
     private static final int MAX_ENTRIES_PASSED = 8192;
 
+    /** Far more, as a remove is refused without them. */
+    private static final int MAX_ENTRIES_VISITED = 1 << 19;
+
     /** Some deltas, oldest first, and the position to go on from. */
     public record Run(List<Bytes> deltas, long next) {}
 
@@ -56,8 +59,8 @@ public final class DeltaLog implements History {
     }
 
     @Override
-    public boolean visit(CausalContext dots, long latest, Consumer<Delta> visitor) {
-        return search(dots, latest, delta -> visitor.accept(Delta.decode(delta)), OptionalLong::empty)
+    public boolean visit(CausalContext dots, Consumer<Delta> visitor) {
+        return search(dots, MAX_ENTRIES_VISITED, delta -> visitor.accept(Delta.decode(delta)), OptionalLong::empty)
                 .isPresent();
     }
 

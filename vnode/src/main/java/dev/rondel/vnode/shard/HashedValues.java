@@ -115,7 +115,9 @@ public final class HashedValues {
         Reply<ShardContexts> timely =
                 sharding.calls().expect(new Codec<>(ShardContexts::encode, ShardContexts::decode), deadline, reply);
         if (!lanes.enter(
-                parent, lane -> new SpanningUpdate(sharding, parent, parts, options, deadline, lane, timely).start())) {
+                parent,
+                deadline,
+                lane -> new SpanningUpdate(sharding, parent, parts, options, deadline, lane, timely).start())) {
             timely.failed(Failure.of(Failure.Reason.OVERLOAD));
         }
     }

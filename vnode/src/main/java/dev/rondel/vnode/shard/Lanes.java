@@ -22,9 +22,11 @@ final class Lanes {
 
     private static final int MAX_WEIGHT = 2 << 20;
 
+    private record Turn(Consumer<Lane> update, long deadline) {}
+
     /** One value's actor, and the updates that wait for it. The first of them has it. */
     final class Lane {
-        private final Deque<Consumer<Lane>> turns = new ArrayDeque<>(1);
+        private final Deque<Turn> turns = new ArrayDeque<>(1);
         private Mark mark;
 
         private Lane(int shards) {
@@ -47,7 +49,7 @@ final class Lanes {
 
         void leave() {
             turns.pop();
-            if (!turns.isEmpty()) loop.execute(() -> turns.element().accept(this));
+            if (!turns.isEmpty()) loop.execute(() -> turns.element().update.accept(this));
         }
     }
 
@@ -64,8 +66,11 @@ final class Lanes {
         process = loop.random().nextLong();
     }
 
-    /** Gives the lane to the update in its turn, which must leave it; or says that too many are waiting. */
-    boolean enter(ValueId parent, Consumer<Lane> update) {
+    /**
+     * Gives the lane to the update in its turn, which must leave it; or says that too many are waiting. An update that is
+     * still waiting at its deadline may be dropped untold.
+     */
+    boolean enter(ValueId parent, long deadline, Consumer<Lane> update) {
         Lane lane = lanes.remove(parent.key());
         if (lane == null) {
             lane = new Lane(parent.props().shards());
@@ -73,8 +78,12 @@ final class Lanes {
             forgetOldest();
         }
         lanes.put(parent.key(), lane);
+        Turn current = lane.turns.poll();
+        long now = loop.nowMillis();
+        lane.turns.removeIf(turn -> turn.deadline <= now);
+        if (current != null) lane.turns.push(current);
         if (lane.turns.size() >= MAX_WAITING) return false;
-        lane.turns.add(update);
+        lane.turns.add(new Turn(update, deadline));
         if (lane.turns.size() == 1) update.accept(lane);
         return true;
     }
