@@ -49,7 +49,7 @@ public final class Compare implements Callable<Integer> {
             description = "How long to measure each throughput. The other stretches follow from it.")
     double seconds = 6;
 
-    @Option(names = "--warm-up-limit", paramLabel = "SECONDS", description = "For Cassandra. The others get a third.")
+    @Option(names = "--warm-up-limit", paramLabel = "SECONDS", description = "The longest to warm each store.")
     int warmUpLimit = 600;
 
     @Option(names = "--in-flight", description = "Requests under way at once, for throughput.")
@@ -103,9 +103,10 @@ public final class Compare implements Callable<Integer> {
             for (Store store : Store.values()) {
                 if (!stores.contains(store)) continue;
                 Entrant entrant = new Entrant(store, jobs, inFlight, keys, valueSize);
-                double limit = store == Store.CASSANDRA ? warmUpLimit : warmUpLimit / 3.0;
+
                 entrants.put(
-                        entrant, entrant.warm(description(), Pace.closed(inFlight), Rig.seconds(seconds / 6), limit));
+                        entrant,
+                        entrant.warm(description(), Pace.closed(inFlight), Rig.seconds(seconds / 6), warmUpLimit));
             }
             for (Entrant entrant : entrants.keySet()) entrant.freeze();
             for (Job job : Job.values()) {
