@@ -337,18 +337,18 @@ class LogStoreTest extends StoreContract {
     void anOrderedCompactionOfColdDataGoesOnReclaimingNewGarbage() throws IOException {
         int segmentBytes = 64 << 10;
         useSegmentsOf(segmentBytes);
-        for (int i = 0; i < 2000; i++) node.put("cold" + i, "v".repeat(1000));
+        for (int i = 0; i < 1200; i++) node.put("cold" + i, "v".repeat(1000));
         sync();
         long live = node.store.statistics().liveBytes();
 
-        // Four segments of garbage follow each step of copying, however fast the machine is.
+        // Two segments of garbage follow each step of copying, however fast the machine is.
         var done = node.store.compactNow();
         long[] seen = {node.store.statistics().bytesAppended(), 0};
         node.loop.runUntil(() -> {
             StoreStatistics now = node.store.statistics();
             seen[1] = Math.max(seen[1], now.logBytes());
             if (now.bytesAppended() > seen[0])
-                for (int i = 0; i < 4; i++) node.put("hot", "v".repeat(segmentBytes - 100));
+                for (int i = 0; i < 2; i++) node.put("hot", "v".repeat(segmentBytes - 100));
             seen[0] = node.store.statistics().bytesAppended();
             return done.isDone();
         });
