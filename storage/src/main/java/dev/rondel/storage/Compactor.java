@@ -81,7 +81,7 @@ final class Compactor {
         pace(sealed);
         if (summariseOne(sealed)) return true;
         Segment next = choose(sealed);
-        if (next == null || (next.id <= lastSpared && log.writer.overdraftBytes() == 0)) return false;
+        if (next == null || (next.id <= lastSpared && !isOverdrawn())) return false;
         compact(next);
         return true;
     }
@@ -124,11 +124,11 @@ final class Compactor {
         if (sealed.isEmpty()) return null;
         Segment oldest = sealed.get(0);
         if (oldest.id <= lastWithGaps) {
+            if (!isOverdrawn()) return oldest;
             // The oldest may free nothing, so later garbage goes first once writers are being held back.
             return sealed.stream()
                     .filter(later -> later.id > lastWithGaps && garbage(later) >= WORTHWHILE_GARBAGE)
                     .max(Comparator.comparingDouble(this::garbage))
-                    .filter(_ -> log.writer.overdraftBytes() > 0)
                     .orElse(oldest);
         }
         Segment best = oldest;
@@ -165,6 +165,10 @@ final class Compactor {
         long size = size(sealed);
         lowWater = Math.max(allowance(sealed), Math.min(lowWater, size));
         log.writer.setOverdraftBytes(Math.max(0, size - lowWater - Math.max(segmentBytes, MIN_SLACK_BYTES)));
+    }
+
+    private boolean isOverdrawn() {
+        return log.writer.overdraftBytes() > 0;
     }
 
     /** Tiny segments count for more than their size, so that restarts do not pile up files. */
@@ -225,7 +229,7 @@ final class Compactor {
                 .iterator();
         while (rest.hasNext()) {
             List<Hint> step = new ArrayList<>();
-            int most = log.writer.overdraftBytes() > 0 ? OVERDRAWN_STEP_ENTRIES : STEP_ENTRIES;
+            int most = isOverdrawn() ? OVERDRAWN_STEP_ENTRIES : STEP_ENTRIES;
             for (long bytes = 0; rest.hasNext() && step.size() < most && bytes < STEP_BYTES; ) {
                 Hint hint = rest.next();
                 // A large value goes alone, so that no record outgrows the one it came from.

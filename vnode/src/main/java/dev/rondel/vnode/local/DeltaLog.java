@@ -64,7 +64,7 @@ public final class DeltaLog implements History {
                 .isPresent();
     }
 
-    /** Newest first, so that the work follows how far back the dots lie.  */
+    /** Newest first, so that the work follows how far back the dots lie. */
     private OptionalLong search(
             CausalContext dots, long mostEntries, Consumer<Bytes> found, Supplier<OptionalLong> onGivingUp) {
         long left = dots.dotCount();
